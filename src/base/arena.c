@@ -1,0 +1,91 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+
+struct ArenaChunk {
+    ArenaChunk *older;
+    size_t size;
+    char bytes[];
+};
+
+#ifdef __SANITIZE_ADDRESS__
+static const bool chunk_per_allocation = true;
+#else
+static const bool chunk_per_allocation = false;
+#endif
+
+enum {
+    FIRST_CHUNK_SIZE = 64 << 10,
+    LARGEST_REGULAR_CHUNK_SIZE = 4 << 20,
+};
+
+static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
+    for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->older) {
+        ArenaChunk *chunk = *link;
+        if (chunk->size >= size) {
+            *link = chunk->older;
+            return chunk;
+        }
+    }
+    return NULL;
+}
+
+static ArenaChunk *create_chunk(Arena *arena, size_t size) {
+    if (!chunk_per_allocation) {
+        size_t regular = arena->used ? 2 * arena->used->size : FIRST_CHUNK_SIZE;
+        size = MAX(size, MIN(regular, (size_t)LARGEST_REGULAR_CHUNK_SIZE));
+    }
+    ArenaChunk *chunk = malloc(sizeof(ArenaChunk) + size);
+    if (!chunk)
+        fail_out_of_memory(arena->failure);
+    chunk->size = size;
+    return chunk;
+}
+
+void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
+    if (size > SIZE_MAX / 2)
+        fail_out_of_memory(arena->failure);
+    if (!chunk_per_allocation)
+        size = round_up(size, 8);
+    ArenaChunk *chunk = take_spare_chunk(arena, size);
+    if (!chunk)
+        chunk = create_chunk(arena, size);
+    chunk->older = arena->used;
+    arena->used = chunk;
+    arena->next = chunk->bytes + size;
+    arena->room = chunk->size - size;
+    return chunk->bytes;
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+    void *copy = arena_allocate(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+void arena_rewind(Arena *arena, ArenaMark mark) {
+    while (arena->used != mark.used) {
+        ArenaChunk *chunk = arena->used;
+        arena->used = chunk->older;
+        if (chunk_per_allocation) {
+            free(chunk);
+        } else {
+            chunk->older = arena->spare;
+            arena->spare = chunk;
+        }
+    }
+    arena->next = mark.next;
+    arena->room = mark.room;
+}
+
+void arena_reset(Arena *arena) {
+    arena_rewind(arena, (ArenaMark){0});
+}
+
+void arena_destroy(Arena *arena) {
+    arena_reset(arena);
+    while (arena->spare) {
+        ArenaChunk *chunk = arena->spare;
+        arena->spare = chunk->older;
+        free(chunk);
+    }
+}

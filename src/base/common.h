@@ -1,0 +1,73 @@
+// Small helpers that every part of wavelc uses.
+#ifndef WAVELC_BASE_COMMON_H
+#define WAVELC_BASE_COMMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+// Bytes that belong to someone else. They need not end in a zero, and may contain one.
+typedef struct {
+    const char *bytes;
+    uint32_t length;
+} String;
+
+// Print a String with "%.*s".
+#define STRING_ARGS(string) (int)(string).length, (string).bytes
+
+static inline String string_from(const char *text) {
+    return (String){text, (uint32_t)strlen(text)};
+}
+
+static inline bool string_equal(String a, String b) {
+    return a.length == b.length && (a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0);
+}
+
+static inline bool string_is(String string, const char *text) {
+    return string_equal(string, string_from(text));
+}
+
+static inline bool string_starts_with(String string, const char *prefix) {
+    size_t length = strlen(prefix);
+    return string.length >= length && (length == 0 || memcmp(string.bytes, prefix, length) == 0);
+}
+
+static inline bool is_power_of_two(uint64_t value) {
+    return value != 0 && (value & (value - 1)) == 0;
+}
+
+static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+// The low `count` bits set, for a count from 0 to 64.
+static inline uint64_t low_bits(unsigned count) {
+    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
+// Reads the low `width` bits (1 to 64) as a signed number.
+static inline int64_t sign_extend(uint64_t value, unsigned width) {
+    uint64_t sign = UINT64_C(1) << ((width - 1) & 63);
+    return (int64_t)(((value & low_bits(width)) ^ sign) - sign);
+}
+
+static inline unsigned trailing_zeros(uint64_t value) {
+    return value ? (unsigned)__builtin_ctzll(value) : 64;
+}
+
+// How many bits it takes to write `value`: 0 for 0, 3 for 7, 4 for 8.
+static inline unsigned bit_length(uint64_t value) {
+    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}
+
+static inline unsigned count_ones(uint64_t value) {
+    return (unsigned)__builtin_popcountll(value);
+}
+
+#endif

@@ -1,0 +1,56 @@
+// Growable arrays in an arena. A zeroed one is empty. Growth moves the items, so pointers to
+// them do not survive a push. The macros evaluate `vec` more than once.
+#ifndef WAVELC_BASE_VEC_H
+#define WAVELC_BASE_VEC_H
+
+#include "base/arena.h"
+
+#define VEC(Item)                                                                                  \
+    struct {                                                                                       \
+        Item *items;                                                                               \
+        uint32_t count;                                                                            \
+        uint32_t capacity;                                                                         \
+    }
+
+// Values, blocks and temporaries are all 32-bit indices, so one list type serves them.
+typedef VEC(uint32_t) IndexList;
+
+void *vec_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t wanted,
+               size_t item_size);
+
+#define vec_reserve(arena, vec, wanted)                                                            \
+    ((size_t)(wanted) > (vec)->capacity                                                            \
+         ? (void)((vec)->items = vec_grow(arena, (vec)->items, (vec)->count, &(vec)->capacity,     \
+                                          wanted, sizeof *(vec)->items))                           \
+         : (void)0)
+
+// The item is evaluated first, so it may read the same vector or push to it.
+#define vec_push(arena, vec, ...)                                                                  \
+    do {                                                                                           \
+        __typeof__(*(vec)->items) pushed_item = __VA_ARGS__;                                       \
+        vec_reserve(arena, vec, (size_t)(vec)->count + 1);                                         \
+        (vec)->items[(vec)->count++] = pushed_item;                                                \
+    } while (0)
+
+#define vec_pop(vec) ((vec)->items[--(vec)->count])
+#define vec_last(vec) ((vec)->items[(vec)->count - 1])
+
+// `item` points at each item in turn. The vector must not grow meanwhile.
+#define VEC_FOR_EACH(item, vec)                                                                    \
+    for (__typeof__((vec)->items) item = (vec)->items,                                             \
+                                  item##_end = item ? item + (vec)->count : item;                  \
+         item != item##_end; item++)
+
+#define NOT_FOUND UINT32_MAX
+
+static inline uint32_t index_list_find(const IndexList *list, uint32_t wanted) {
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->items[i] == wanted)
+            return i;
+    return NOT_FOUND;
+}
+
+// Keeps the order of the rest.
+void index_list_remove_at(IndexList *list, uint32_t position);
+
+#endif
