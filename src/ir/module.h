@@ -1,0 +1,212 @@
+// A module: its variables, and the signatures and attributes of its functions. Function bodies are
+// read one at a time, when they are compiled, and the module does not change meanwhile.
+#ifndef WAVELC_IR_MODULE_H
+#define WAVELC_IR_MODULE_H
+
+#include "ir/type.h"
+#include "isa/chip.h"
+
+typedef enum {
+    OS_UNKNOWN,
+    OS_AMDHSA,
+} OperatingSystem;
+
+typedef enum {
+    CONTRACT_NEVER,
+    CONTRACT_WHERE_FLAGGED,
+    CONTRACT_ALWAYS,
+} Contraction;
+
+// What the caller asked for, completed from the module by the driver.
+typedef struct {
+    Chip chip; // Of the code object. A function's attributes may change its own wave size.
+    OperatingSystem os;
+    unsigned code_object_version;
+    unsigned optimisation_level;
+    Contraction contraction;
+    bool verify_each_pass;
+    bool sdwa_peephole;
+} Settings;
+
+// An index into the module's globals, which start at 1.
+typedef uint32_t GlobalId;
+
+typedef enum {
+    LINKAGE_EXTERNAL,
+    LINKAGE_INTERNAL,
+    LINKAGE_PRIVATE,
+    LINKAGE_WEAK,     // weak, weak_odr, common, extern_weak
+    LINKAGE_LINKONCE, // Weak, and may be dropped when nothing uses it.
+    LINKAGE_AVAILABLE_EXTERNALLY,
+    LINKAGE_APPENDING,
+} Linkage;
+
+typedef enum {
+    VISIBILITY_DEFAULT,
+    VISIBILITY_HIDDEN,
+    VISIBILITY_PROTECTED,
+} Visibility;
+
+typedef enum {
+    CONVENTION_PLAIN,
+    CONVENTION_KERNEL,
+    CONVENTION_GRAPHICS,
+} Convention;
+
+enum {
+    PARAMETER_INREG = 1 << 0,
+    PARAMETER_SIGNEXT = 1 << 1,
+    PARAMETER_ZEROEXT = 1 << 2,
+    PARAMETER_NOALIAS = 1 << 3,
+    PARAMETER_READONLY = 1 << 4,
+    PARAMETER_WRITEONLY = 1 << 5,
+    PARAMETER_READNONE = 1 << 6,
+    PARAMETER_BYVAL = 1 << 7,
+    PARAMETER_BYREF = 1 << 8,
+    PARAMETER_SRET = 1 << 9,
+    PARAMETER_NONNULL = 1 << 10,
+};
+
+typedef struct {
+    Type type;
+    Type pointee; // For byval, byref and sret.
+    uint32_t flags;
+    uint32_t alignment; // The `align` attribute, or 0.
+    uint64_t dereferenceable;
+    String name;
+    // OpenCL's !kernel_arg_* strings, empty if absent.
+    String source_name;
+    String source_type;
+    String source_base_type;
+    String access_qualifier;
+    String type_qualifiers;
+} Parameter;
+
+typedef struct {
+    Convention convention;
+    bool variadic;
+    Parameter result;
+    Parameter *parameters;
+    uint32_t parameter_count;
+} Signature;
+
+// What a float mode does with denormals; the values are those of the MODE register.
+typedef enum {
+    DENORMALS_FLUSHED,
+    DENORMALS_READ,
+    DENORMALS_WRITTEN,
+    DENORMALS_KEPT,
+} DenormalMode;
+
+typedef struct {
+    String key;
+    String value;
+} StringAttribute;
+
+// The reader fills in LLVM's defaults for what is not given.
+typedef struct {
+    bool always_inline;
+    bool no_inline;
+    bool optimise_none;
+    bool ieee_mode;
+    bool dx10_clamp;
+    DenormalMode f32_denormals;
+    DenormalMode f16_f64_denormals;
+    uint16_t min_group_size; // "amdgpu-flat-work-group-size"
+    uint16_t max_group_size;
+    uint16_t required_group_size[3]; // !reqd_work_group_size, or 0.
+    uint16_t group_size_hint[3];
+    uint16_t min_waves; // "amdgpu-waves-per-eu", or 0.
+    uint16_t max_waves;
+    uint16_t max_vgprs; // "amdgpu-num-vgpr", or 0.
+    uint16_t max_sgprs;
+    VEC(StringAttribute) strings; // Every "key"="value" attribute, also those decoded above.
+} FunctionAttributes;
+
+// A place in an initialiser that holds the address of a global.
+typedef struct {
+    uint64_t offset;
+    uint8_t size;
+    GlobalId target;
+    int64_t addend;
+} AddressInData;
+
+typedef enum {
+    GLOBAL_VARIABLE,
+    GLOBAL_FUNCTION,
+    GLOBAL_ALIAS,
+} GlobalKind;
+
+typedef struct {
+    String name;
+    SourcePos position;
+    GlobalKind kind;
+    Linkage linkage;
+    Visibility visibility;
+    bool defined;
+    bool dso_local;
+    uint32_t address_space;
+    uint32_t alignment; // For a variable never 0: its type's, if none was given.
+    String section;
+
+    // A variable.
+    Type value_type;
+    bool constant;
+    bool externally_initialised;
+    bool undefined_contents;
+    const uint8_t *contents; // NULL if they are all zero or undefined.
+    VEC(AddressInData) addresses;
+
+    // A function.
+    Signature signature;
+    FunctionAttributes attributes;
+    uint32_t body_start; // Where the reader finds the body.
+    uint32_t body_end;
+
+    GlobalId aliasee;
+} Global;
+
+typedef struct {
+    Arena *arena;
+    const Settings *settings;
+    String source_name;
+    String triple; // Empty if the module names none.
+    SourcePos triple_position;
+    unsigned code_object_version; // From the module flags, or 0.
+    uint8_t opencl_version[2];    // !opencl.ocl.version, or 0.
+    VEC(String) printf_formats;
+    TypeTable types;
+    VEC(Global) globals; // Item 0 is unused.
+    StringMap global_names;
+    struct ReaderState *reader; // What the reader needs to come back for bodies.
+} Module;
+
+static inline const Global *module_global(const Module *module, GlobalId id) {
+    return &module->globals.items[id];
+}
+
+static inline bool global_is_kernel(const Global *global) {
+    return global->kind == GLOBAL_FUNCTION && global->signature.convention == CONVENTION_KERNEL;
+}
+
+// NULL if the function does not have the attribute.
+const String *function_attribute(const Global *function, const char *key);
+
+// The largest work-item ID that a function can see on an axis (0 to 2).
+unsigned max_workitem_id(const Global *function, unsigned axis);
+
+typedef struct {
+    uint32_t *offsets;        // Of each explicit argument, from the start of the segment.
+    uint32_t explicit_end;    // The first byte after them.
+    uint32_t implicit_offset; // Where the hidden arguments start.
+    uint32_t alignment;
+} KernargLayout;
+
+// The type that a kernel's parameter has in the argument segment: for byref, what it points to.
+static inline Type kernarg_type(const Parameter *parameter) {
+    return parameter->flags & PARAMETER_BYREF ? parameter->pointee : parameter->type;
+}
+
+KernargLayout lay_out_kernargs(Arena *arena, const Module *module, const Global *kernel);
+
+#endif

@@ -1,0 +1,25 @@
+// Which values and branches may differ between the lanes of a wave.
+#ifndef WAVELC_IR_UNIFORMITY_H
+#define WAVELC_IR_UNIFORMITY_H
+
+#include "base/bitset.h"
+#include "ir/dominators.h"
+#include "ir/loops.h"
+
+// The sets live in the scratch arena, and do not cover values made later.
+typedef struct {
+    uint64_t *divergent_values; // A terminator is in it when its lanes may part.
+    uint64_t *divergent_loops;  // Those that lanes may leave at different times or places.
+} Uniformity;
+
+// Needs a sorted, reducible function with no switch.
+Uniformity find_uniformity(const Function *function, const Dominators *dominators,
+                           const Loops *loops);
+
+// This speaks of the place where the value is made. A value that is uniform in a divergent loop
+// still differs between lanes once they have left it; its users there count as divergent.
+static inline bool is_divergent(const Uniformity *uniformity, ValueId value) {
+    return bitset_has(uniformity->divergent_values, value);
+}
+
+#endif

@@ -1,0 +1,219 @@
+// The machine IR.
+//
+// There are two control-flow graphs over the same blocks. Each lane follows the logical graph, as
+// if it ran alone; the wave follows the linear one, which is what the branch instructions say.
+// VGPRs and AGPRs are live along the first, SGPRs along the second. A block with no logical edges
+// only steers the wave, and touches no VGPR. A block is entered with no active lane only if it is
+// such a block, or once a late pass has dropped the branch that skipped it.
+//
+// Blocks are stored in layout order, and the last instruction may fall through to the next block.
+// In SSA form each loop is contiguous, and only the edges that close a loop go backwards.
+//
+// A logical block in SSA form is laid out as: phis; the body; LANES_END or LANES_BRANCH; scalar
+// instructions that update EXEC and branch. Vector copies for its outgoing edges go at the marker.
+//
+// SCC, EXEC and M0 are physical from the start. SCC and M0 are never live from one block into
+// another; SCC is live between neighbouring instructions that selection made together, and code put
+// between them must keep it. A lane mask may hold anything in the bits of inactive lanes.
+//
+// The pseudo instructions:
+//   PHI            One source for each logical predecessor; the result is a VGPR or AGPR.
+//   LINEAR_PHI     One source for each linear predecessor; the result is an SGPR. In both kinds a
+//                  source is a temporary or part of one, a constant, or OPERAND_NONE for undefined.
+//                  A PHI's registers are of its own file.
+//   ENTRY          First in the function. Its results are the inputs, fixed to their registers.
+//   COPY           From any register or constant; from a VGPR to an SGPR it reads the first lane.
+//   PARALLEL_COPY  Result i gets source i, all at once.
+//   IMPLICIT_DEF   A result with no particular value.
+//   REG_SEQUENCE   Joins its sources, lowest first. Each is a register, a constant, or
+//   OPERAND_NONE,
+//                  and fills its `dwords`. An SGPR result has no vector source.
+//   SPLIT          Cuts its source into its results, lowest first.
+//   PACK_HALVES    Joins two 16-bit sources into a VGPR. MOD_HIGH takes a source's high half.
+//   LANES_END      Marks the end of the lanes' work in a block. It is needed only where the wave's
+//                  own work follows; otherwise copies go before the branches.
+//   LANES_BRANCH   The same where lanes part. Its source is the mask of the lanes that go to
+//   logical
+//                  successor 0; the other active lanes go to successor 1. These are the only
+//                  logical edges that may be critical. Its result is a spare mask for the
+//                  allocator, which may also overwrite SCC here, to run copies for the lanes of one
+//                  edge.
+//   ATOMIC_FENCE   A fence, described by its `memory` fields.
+//   SCHED_BARRIER  Nothing is scheduled across it.
+//   SI_PC_ADD_REL_OFFSET  The 64-bit address of its symbol source; it overwrites SCC.
+//   SI_RETURN      Returns from a function. Source 0 is the return address; the others are the
+//                  results, fixed to their registers.
+#ifndef WAVELC_MIR_MIR_H
+#define WAVELC_MIR_MIR_H
+
+#include "ir/function.h"
+#include "isa/inst.h"
+
+enum {
+    TEMP_HALF = 1 << 0,       // 16 bits. Allocation may put it in either half, and sets MOD_HIGH.
+    TEMP_WHOLE_WAVE = 1 << 1, // A VGPR that is live in all lanes, along the linear graph.
+    TEMP_LANE_MASK = 1 << 2,  // VCC is a good place for it.
+};
+
+typedef struct {
+    uint8_t file; // OPERAND_SGPR, OPERAND_VGPR or OPERAND_AGPR.
+    uint8_t dwords;
+    uint8_t flags;
+} Temp;
+
+typedef VEC(Inst) InstList;
+
+typedef enum {
+    GRAPH_LOGICAL,
+    GRAPH_LINEAR,
+    GRAPH_COUNT
+} Graph;
+
+typedef struct {
+    InstList insts;
+    IndexList predecessors[GRAPH_COUNT];
+    IndexList successors[GRAPH_COUNT];
+    uint16_t loop_depth;
+    uint8_t log2_align;
+} MirBlock;
+
+// What the hardware hands a kernel, in the order of its registers.
+typedef enum {
+    INPUT_PRIVATE_SEGMENT_BUFFER,
+    INPUT_DISPATCH_PTR,
+    INPUT_QUEUE_PTR,
+    INPUT_KERNARG_SEGMENT_PTR,
+    INPUT_DISPATCH_ID,
+    INPUT_FLAT_SCRATCH_INIT,
+    INPUT_PRIVATE_SEGMENT_SIZE,
+    INPUT_WORKGROUP_ID_X, // The first that is not a user SGPR.
+    INPUT_WORKGROUP_ID_Y,
+    INPUT_WORKGROUP_ID_Z,
+    INPUT_WORKGROUP_INFO,
+    INPUT_SCRATCH_WAVE_OFFSET,
+    INPUT_WORKITEM_ID_X,
+    INPUT_WORKITEM_ID_Y,
+    INPUT_WORKITEM_ID_Z,
+    INPUT_COUNT
+} KernelInput;
+
+typedef struct {
+    uint32_t enabled; // A bit for each KernelInput.
+    // Where each enabled input arrives. The scratch wave offset comes last of the SGPRs and always
+    // has its place here, so it can be enabled late, when the frame turns out not to be empty.
+    uint16_t registers[INPUT_COUNT];
+    uint8_t user_sgpr_count;
+    bool uses_implicit_arguments;
+    // A bit for each 4 bytes of the hidden arguments that the kernel may read.
+    uint64_t implicit_dwords_read;
+} KernelInputs;
+
+typedef struct {
+    uint32_t size;
+    uint32_t alignment;
+    uint32_t offset; // Set when the frame is laid out.
+} StackSlot;
+
+typedef struct {
+    uint32_t lds_bytes;
+    uint32_t scratch_bytes; // For each lane.
+    uint32_t sgpr_spills;
+    uint32_t vgpr_spills;
+    bool uses_dynamic_lds;
+    bool uses_dynamic_stack;
+    bool uses_flat_scratch; // A flat access may reach scratch.
+} Resources;
+
+typedef enum {
+    FORM_SSA,       // Temporaries, each defined once.
+    FORM_VIRTUAL,   // Temporaries, not in SSA. Only MIR files bring this.
+    FORM_ALLOCATED, // Physical registers; pseudo instructions may remain.
+    FORM_FINAL,     // Every instruction can be encoded.
+} MirForm;
+
+typedef struct {
+    const Module *module;
+    const Global *global;
+    const Chip *chip;
+    Arena *arena;   // Lives as long as the function's compilation.
+    Arena *scratch; // Emptied after each pass.
+
+    MirForm form;
+    VEC(MirBlock) blocks;
+    VEC(Temp) temps; // Item 0 is unused.
+    VEC(StackSlot) stack_slots;
+    bool is_kernel;
+    KernelInputs inputs;
+    Resources resources;
+    // For each parameter of a kernel, PARAMETER_READONLY, PARAMETER_WRITEONLY or neither, as found
+    // in the body. NULL if nothing is known.
+    const uint32_t *parameter_access;
+} MirFunction;
+
+// A function with no blocks.
+MirFunction *mir_new_function(const Module *module, const Global *global, const Chip *chip,
+                              Arena *arena, Arena *scratch);
+
+static inline Failure *mir_failure(const MirFunction *function) {
+    return function->arena->failure;
+}
+
+static inline MirBlock *mir_block(const MirFunction *function, BlockId id) {
+    return &function->blocks.items[id];
+}
+
+BlockId mir_new_block(MirFunction *function);
+// These change the lists of edges only, not phis or branches.
+void mir_add_edge(MirFunction *function, Graph graph, BlockId from, BlockId to);
+void mir_remove_edge(MirFunction *function, Graph graph, BlockId from, BlockId to);
+// Renumbers the blocks in edges and branches: order[i] becomes block i. Blocks that are not listed
+// are deleted, and must have no edges left.
+void mir_reorder_blocks(MirFunction *function, const BlockId *order, uint32_t count);
+
+// A new temporary, as an operand that names the whole of it.
+static inline Operand mir_new_temp(MirFunction *function, OperandKind file, unsigned dwords) {
+    TempId id = function->temps.count;
+    vec_push(function->arena, &function->temps, (Temp){(uint8_t)file, (uint8_t)dwords, 0});
+    return (Operand){.kind = file, .dwords = (uint8_t)dwords, .temp = id, .reg = REG_NONE};
+}
+
+static inline Operand mir_exec(const MirFunction *function) {
+    return operand_physical(REG_EXEC, chip_mask_dwords(function->chip));
+}
+
+// Some dwords of a register or a constant, without its modifiers.
+Operand operand_part(Operand whole, unsigned first, unsigned dwords);
+
+// An instruction in no block. Its operands are copied from `operands`, results first, or left
+// empty if that is NULL.
+Inst mir_new_inst(MirFunction *function, Opcode opcode, unsigned def_count, unsigned source_count,
+                  const Operand *operands);
+
+// Appends an instruction, and returns it. The pointer lasts until the list grows.
+static inline Inst *mir_append(MirFunction *function, InstList *list, Inst inst) {
+    vec_push(function->arena, list, inst);
+    return &vec_last(list);
+}
+
+// MIR_EMIT(function, list, OP_S_ADD_U32, 1, sum, left, right): the number is how many are results.
+#define MIR_EMIT(function, list, opcode, def_count, ...)                                           \
+    mir_append(function, list,                                                                     \
+               mir_new_inst(function, opcode, def_count,                                           \
+                            COUNT_OF(((Operand[]){__VA_ARGS__})) - (def_count),                    \
+                            (Operand[]){__VA_ARGS__}))
+
+// The 32- or 64-bit twin of a scalar opcode, whichever fits a lane mask: MASK_OPCODE(chip, S_AND).
+#define MASK_OPCODE(chip, name) ((chip)->wave_size == 32 ? OP_##name##_B32 : OP_##name##_B64)
+
+// A rewrite copies an instruction into a buffer, changes the copy, and commits it if it is legal.
+Inst *mir_begin_candidate(InstBuffer *buffer, const Inst *original);
+bool mir_commit_if_legal(MirFunction *function, Inst *original, const Inst *candidate);
+
+// To delete an instruction, a pass sets its opcode to OP_NONE, and calls this before it ends.
+void mir_compact_block(MirBlock *block);
+
+static inline bool inst_is_phi(const Inst *inst) {
+    return inst->opcode == OP_PHI || inst->opcode == OP_LINEAR_PHI;
+}
+
+#endif

@@ -1,0 +1,17 @@
+// LLVM's IR to ours. Errors unwind through the arena's Failure.
+#ifndef WAVELC_READ_READ_H
+#define WAVELC_READ_READ_H
+
+#include "ir/function.h"
+
+// Reads all but the function bodies, which it only finds. The input must outlive the module, and
+// need not end in a zero. `start` is the position of its first byte: 1, unless it is part of a
+// file.
+Module *read_module(Arena *arena, String input, SourcePos start, const Settings *settings);
+
+// Reads and verifies the body of a defined function, and leaves its blocks sorted (cfg_sort).
+// Constant expressions become instructions. Intrinsics that only give hints are dropped.
+Function *read_function(const Module *module, GlobalId id, const Chip *chip, Arena *arena,
+                        Arena *scratch);
+
+#endif
