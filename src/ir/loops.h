@@ -36,8 +36,8 @@ static inline bool loop_contains(const Loops *loops, LoopId loop, BlockId block)
 }
 
 // Gives every loop a preheader, which is its header's only predecessor outside the loop and has no
-// other successor, and a single latch. Leaves the blocks sorted, so the header's predecessor with
-// the lower number is the preheader.
+// other successor, and a single latch that is in no inner loop. Leaves the blocks sorted, so the
+// header's predecessor with the lower number is the preheader.
 void normalise_loops(Function *function);
 
 #endif

@@ -3,7 +3,6 @@
 #define WAVELC_IR_UNIFORMITY_H
 
 #include "base/bitset.h"
-#include "ir/dominators.h"
 #include "ir/loops.h"
 
 // The sets live in the scratch arena, and do not cover values made later.
@@ -13,8 +12,7 @@ typedef struct {
 } Uniformity;
 
 // Needs a sorted, reducible function with no switch.
-Uniformity find_uniformity(const Function *function, const Dominators *dominators,
-                           const Loops *loops);
+Uniformity find_uniformity(const Function *function, const Loops *loops);
 
 // This speaks of the place where the value is made. A value that is uniform in a divergent loop
 // still differs between lanes once they have left it; its users there count as divergent.

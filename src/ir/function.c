@@ -1,0 +1,231 @@
+#include "ir/function.h"
+
+#include "base/bitset.h"
+#include "base/floats.h"
+
+Function *ir_new_function(const Module *module, const Global *global, const Chip *chip,
+                          Arena *arena, Arena *scratch) {
+    Function *function = NEW(arena, Function);
+    *function = (Function){
+        .module = module, .global = global, .chip = chip, .arena = arena, .scratch = scratch};
+    ir_new_value(function, IR_NONE, TYPE_VOID, 0);
+    const Signature *signature = &global->signature;
+    function->arguments = NEW_ARRAY(arena, ValueId, signature->parameter_count);
+    for (uint32_t i = 0; i < signature->parameter_count; i++) {
+        ValueId id = ir_new_value(function, IR_ARGUMENT, signature->parameters[i].type, 0);
+        ir_value(function, id)->index = i;
+        ir_value(function, id)->position = global->position;
+        function->arguments[i] = id;
+    }
+    return function;
+}
+
+ValueId ir_new_value(Function *function, Op op, Type type, uint32_t operand_count) {
+    Arena *arena = function->arena;
+    ValueId id = function->value_count++;
+    if (id % VALUES_PER_PAGE == 0)
+        vec_push(arena, &function->value_pages, NEW_ARRAY(arena, Value, VALUES_PER_PAGE));
+    Value *value = ir_value(function, id);
+    value->op = (uint16_t)op;
+    value->type = type;
+    value->block = NO_BLOCK;
+    value->operand_count = operand_count;
+    // One store clears the usual one or two operands; a call of memset would cost more.
+    value->operands = operand_count <= 2 ? NEW_ARRAY(arena, ValueId, 2)
+                                         : NEW_ARRAY(arena, ValueId, operand_count);
+    return id;
+}
+
+ValueId ir_clone_value(Function *function, const Value *original) {
+    ValueId id = ir_new_value(function, original->op, original->type, original->operand_count);
+    Value *clone = ir_value(function, id);
+    ValueId *operands = clone->operands;
+    for (uint32_t i = 0; i < original->operand_count; i++)
+        operands[i] = original->operands[i];
+    *clone = *original;
+    clone->operands = operands;
+    clone->block = NO_BLOCK;
+    clone->replacement = NO_VALUE;
+    return id;
+}
+
+BlockId ir_new_block(Function *function) {
+    vec_push(function->arena, &function->blocks, (Block){0});
+    return function->blocks.count - 1;
+}
+
+ValueId ir_new_phi(Function *function, BlockId block, Type type) {
+    ValueId phi =
+        ir_new_value(function, IR_PHI, type, ir_block(function, block)->predecessors.count);
+    ir_value(function, phi)->block = block;
+    vec_push(function->arena, &ir_block(function, block)->phis, phi);
+    return phi;
+}
+
+static ValueId *probe_interned(const Function *function, Op op, Type type, uint64_t bits) {
+    uint32_t mask = function->interned_capacity - 1;
+    uint32_t at = (uint32_t)hash_mix(hash_mix(type + op, bits), 0) & mask;
+    for (;; at = (at + 1) & mask) {
+        ValueId *entry = &function->interned[at];
+        const Value *value = ir_value(function, *entry);
+        if (*entry == NO_VALUE || (value->bits == bits && value->type == type && value->op == op))
+            return entry;
+    }
+}
+
+static void grow_interned(Function *function) {
+    const ValueId *old = function->interned;
+    uint32_t old_capacity = function->interned_capacity;
+    function->interned_capacity = MAX(4 * old_capacity, 128);
+    function->interned = NEW_ARRAY(function->arena, ValueId, function->interned_capacity);
+    for (uint32_t i = 0; i < old_capacity; i++) {
+        const Value *value = ir_value(function, old[i]);
+        if (old[i] != NO_VALUE)
+            *probe_interned(function, value->op, value->type, value->bits) = old[i];
+    }
+}
+
+static ValueId intern(Function *function, Op op, Type type, uint64_t bits) {
+    if (2 * function->interned_count >= function->interned_capacity)
+        grow_interned(function);
+    ValueId *entry = probe_interned(function, op, type, bits);
+    if (*entry == NO_VALUE) {
+        *entry = ir_new_value(function, op, type, 0);
+        ir_value(function, *entry)->bits = bits;
+        function->interned_count++;
+    }
+    return *entry;
+}
+
+ValueId ir_constant(Function *function, Type type, uint64_t bits) {
+    return intern(function, IR_CONSTANT, type, bits & low_bits(type_bits(type)));
+}
+
+ValueId ir_float_constant(Function *function, Type type, double value) {
+    switch (type) {
+    case TYPE_F16: return ir_constant(function, type, half_from_double(value));
+    case TYPE_BF16: return ir_constant(function, type, bfloat_from_double(value));
+    case TYPE_F32: return ir_constant(function, type, float_to_bits((float)value));
+    default: return ir_constant(function, type, double_to_bits(value));
+    }
+}
+
+double value_float(const Value *constant) {
+    switch (constant->type) {
+    case TYPE_F16: return half_to_float((uint16_t)constant->bits);
+    case TYPE_BF16: return bfloat_to_float((uint16_t)constant->bits);
+    case TYPE_F32: return float_from_bits((uint32_t)constant->bits);
+    default: return double_from_bits(constant->bits);
+    }
+}
+
+ValueId ir_undef(Function *function, Type type) {
+    return intern(function, IR_UNDEF, type, 0);
+}
+
+ValueId ir_zero(Function *function, Type type) {
+    if (type_is_aggregate(type) || type_is_vector(type))
+        return intern(function, IR_ZERO, type, 0);
+    if (type_bits(type) <= 64)
+        return ir_constant(function, type, 0);
+    static const uint64_t zeros[BITSET_WORDS(MAX_TYPE_WIDTH)] = {0};
+    Value wide = {.words = zeros};
+    return intern(function, IR_WIDE_CONSTANT, type, wide.bits);
+}
+
+ValueId ir_global(Function *function, GlobalId global) {
+    Value address = {.bits = 0};
+    address.index = global;
+    Type type = pointer_type(module_global(function->module, global)->address_space);
+    return intern(function, IR_GLOBAL, type, address.bits);
+}
+
+ValueId ir_resolve_chain(const Function *function, ValueId id) {
+    ValueId last = id;
+    while (ir_value(function, last)->replacement)
+        last = ir_value(function, last)->replacement;
+    while (id != last) {
+        Value *link = ir_value(function, id);
+        id = link->replacement;
+        link->replacement = last;
+    }
+    return last;
+}
+
+static void resolve_list(const Function *function, IndexList *list) {
+    uint32_t kept = 0;
+    VEC_FOR_EACH (id, list) {
+        Value *value = ir_value(function, *id);
+        if (value->replacement)
+            continue;
+        ir_resolve_operands(function, value);
+        list->items[kept++] = *id;
+    }
+    list->count = kept;
+}
+
+void ir_resolve_all(Function *function) {
+    VEC_FOR_EACH (block, &function->blocks) {
+        resolve_list(function, &block->phis);
+        resolve_list(function, &block->body);
+    }
+}
+
+void ir_resolve_phis(Function *function) {
+    VEC_FOR_EACH (block, &function->blocks)
+        resolve_list(function, &block->phis);
+}
+
+static void count_operands(const Function *function, const IndexList *list, uint32_t *counts) {
+    VEC_FOR_EACH (id, list) {
+        const Value *user = ir_value(function, *id);
+        for (uint32_t i = 0; i < user->operand_count; i++)
+            counts[user->operands[i]]++;
+    }
+}
+
+uint32_t *ir_count_uses(const Function *function) {
+    uint32_t *counts = NEW_ARRAY(function->scratch, uint32_t, function->value_count + 1);
+    VEC_FOR_EACH (block, &function->blocks) {
+        count_operands(function, &block->phis, counts);
+        count_operands(function, &block->body, counts);
+    }
+    return counts;
+}
+
+static void keep_live(IndexList *list, const bool *live) {
+    uint32_t kept = 0;
+    VEC_FOR_EACH (id, list)
+        if (live[*id])
+            list->items[kept++] = *id;
+    list->count = kept;
+}
+
+void ir_remove_dead_code(Function *function) {
+    ArenaMark mark = arena_mark(function->scratch);
+    bool *live = NEW_ARRAY(function->scratch, bool, function->value_count);
+    ValueId *stack = NEW_UNINITIALISED(function->scratch, ValueId, function->value_count + 1);
+    uint32_t depth = 0;
+    VEC_FOR_EACH (block, &function->blocks) {
+        VEC_FOR_EACH (id, &block->body) {
+            if (value_has_effects(ir_value(function, *id))) {
+                live[*id] = true;
+                stack[depth++] = *id;
+            }
+        }
+    }
+    while (depth) {
+        const Value *user = ir_value(function, stack[--depth]);
+        for (uint32_t i = 0; i < user->operand_count; i++) {
+            ValueId operand = user->operands[i];
+            stack[depth] = operand;
+            depth += !live[operand];
+            live[operand] = true;
+        }
+    }
+    VEC_FOR_EACH (block, &function->blocks) {
+        keep_live(&block->phis, live);
+        keep_live(&block->body, live);
+    }
+    arena_rewind(function->scratch, mark);
+}

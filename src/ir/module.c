@@ -1,0 +1,47 @@
+#include "ir/module.h"
+
+enum {
+    // Without an operating system, nine dwords of grid sizes come before the arguments.
+    LEGACY_KERNARG_HEADER_BYTES = 36,
+    MAX_KERNARG_BYTES = 1 << 24,
+};
+
+const String *function_attribute(const Global *function, const char *key) {
+    VEC_FOR_EACH (attribute, &function->attributes.strings)
+        if (string_is(attribute->key, key))
+            return &attribute->value;
+    return NULL;
+}
+
+unsigned max_workitem_id(const Global *function, unsigned axis) {
+    const FunctionAttributes *attributes = &function->attributes;
+    unsigned required = attributes->required_group_size[axis];
+    return (required ? required : attributes->max_group_size) - 1;
+}
+
+KernargLayout lay_out_kernargs(Arena *arena, const Module *module, const Global *kernel) {
+    const Signature *signature = &kernel->signature;
+    bool is_hsa = module->settings->os == OS_AMDHSA;
+    uint32_t start = is_hsa ? 0 : LEGACY_KERNARG_HEADER_BYTES;
+    KernargLayout layout = {.offsets = NEW_ARRAY(arena, uint32_t, signature->parameter_count),
+                            .alignment = 4};
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < signature->parameter_count; i++) {
+        const Parameter *parameter = &signature->parameters[i];
+        Type type = kernarg_type(parameter);
+        uint32_t alignment = (parameter->flags & PARAMETER_BYREF) && parameter->alignment
+                                 ? parameter->alignment
+                                 : type_alignment(&module->types, type);
+        layout.alignment = MAX(layout.alignment, alignment);
+        size = round_up(size, alignment);
+        layout.offsets[i] = start + (uint32_t)size;
+        size += type_allocated_size(&module->types, type);
+        if (size > MAX_KERNARG_BYTES)
+            fail_at(arena->failure, kernel->position,
+                    "the kernel's arguments take more than the limit of %d bytes",
+                    MAX_KERNARG_BYTES);
+    }
+    layout.explicit_end = start + (uint32_t)size;
+    layout.implicit_offset = start + (uint32_t)round_up(size, is_hsa ? 8 : 4);
+    return layout;
+}

@@ -1,0 +1,204 @@
+// Divergence starts at values that differ by nature, and spreads along three paths:
+// - to the users of a divergent value;
+// - from a divergent branch to the phis of its joins, where lanes arrive by different ways;
+// - from a loop that lanes leave at different times to the users of its values outside it.
+//
+// Joins are found by giving each way out of the branch a label and carrying the labels forward, in
+// the order of Loops.blocks, until one block holds them all. A block that two labels reach is a
+// join. If the search leaves the loop before that, the loop is divergent, and its exits are then
+// searched as if they were the ways out of one branch.
+#include "ir/uniformity.h"
+
+typedef struct {
+    const Function *function;
+    const Loops *loops;
+    Uniformity result;
+
+    uint32_t *first_user; // The users of value v are users[first_user[v]] up to first_user[v + 1].
+    ValueId *users;
+    IndexList value_work;
+    IndexList loop_work;
+
+    uint32_t *place;    // Of each block in Loops.blocks.
+    uint64_t *frontier; // The places that have a label and are yet to pass it on.
+    uint32_t frontier_size;
+    uint32_t *label; // By place.
+    uint32_t label_count;
+    bool *is_join; // By block.
+} Analysis;
+
+static void mark_value(Analysis *analysis, ValueId id) {
+    if (is_divergent(&analysis->result, id) ||
+        op_is(ir_value(analysis->function, id)->op, PROPERTY_UNIFORM))
+        return;
+    bitset_add(analysis->result.divergent_values, id);
+    analysis->value_work.items[analysis->value_work.count++] = id;
+}
+
+static void mark_loop(Analysis *analysis, LoopId loop) {
+    if (loop == NO_LOOP || bitset_has(analysis->result.divergent_loops, loop))
+        return;
+    bitset_add(analysis->result.divergent_loops, loop);
+    vec_push(analysis->function->scratch, &analysis->loop_work, loop);
+}
+
+static bool is_source_of_divergence(const Function *function, const Value *value) {
+    if (value->op == IR_LOAD) {
+        unsigned space = type_address_space(ir_type(function, value->operands[0]));
+        return space == SPACE_PRIVATE || space == SPACE_FLAT; // Each lane has its own scratch.
+    }
+    return op_is(value->op, PROPERTY_DIVERGENT);
+}
+
+static void note_users(Analysis *analysis, const IndexList *values) {
+    VEC_FOR_EACH (id, values) {
+        const Value *user = ir_value(analysis->function, *id);
+        for (uint32_t i = 0; i < user->operand_count; i++)
+            analysis->users[--analysis->first_user[user->operands[i]]] = *id;
+        if (is_source_of_divergence(analysis->function, user))
+            mark_value(analysis, *id);
+    }
+}
+
+static void find_users_and_sources(Analysis *analysis) {
+    const Function *function = analysis->function;
+    analysis->first_user = ir_count_uses(function);
+    for (ValueId id = 1; id <= function->value_count; id++)
+        analysis->first_user[id] += analysis->first_user[id - 1];
+    analysis->users =
+        NEW_UNINITIALISED(function->scratch, ValueId, analysis->first_user[function->value_count]);
+    VEC_FOR_EACH (block, &function->blocks) {
+        note_users(analysis, &block->phis);
+        note_users(analysis, &block->body);
+    }
+    const Signature *signature = &function->global->signature;
+    for (uint32_t i = 0; i < signature->parameter_count; i++)
+        if (!global_is_kernel(function->global) &&
+            !(signature->parameters[i].flags & PARAMETER_INREG))
+            mark_value(analysis, function->arguments[i]);
+}
+
+static void mark_join(Analysis *analysis, BlockId block) {
+    if (analysis->is_join[block])
+        return;
+    analysis->is_join[block] = true;
+    VEC_FOR_EACH (phi, &ir_block(analysis->function, block)->phis)
+        mark_value(analysis, *phi);
+}
+
+// Carries a label along an edge, in a search that started directly inside `loop`.
+static void carry_label(Analysis *analysis, LoopId loop, BlockId from, BlockId to, uint32_t label) {
+    if (!loop_contains(analysis->loops, loop, to)) {
+        mark_loop(analysis, loop);
+        return;
+    }
+    uint32_t place = analysis->place[to];
+    if (to <= from) {
+        // Lanes that are still apart can close the searched loop only by several latches.
+        if (to == analysis->loops->loops[loop].header &&
+            ir_block(analysis->function, to)->predecessors.count > 2)
+            mark_join(analysis, to);
+    } else if (!bitset_has(analysis->frontier, place)) {
+        bitset_add(analysis->frontier, place);
+        analysis->frontier_size++;
+        analysis->label[place] = label;
+    } else if (analysis->label[place] != label) {
+        analysis->label[place] = ++analysis->label_count;
+        mark_join(analysis, to);
+    }
+}
+
+static bool closes_loop(const Analysis *analysis, LoopId loop, BlockId block) {
+    const IndexList *successors = &ir_block(analysis->function, block)->successors;
+    return index_list_find(successors, analysis->loops->loops[loop].header) != NOT_FOUND;
+}
+
+// `some_went_back` says that lanes have already taken an edge to the header, and so will not be
+// met again in this round of the loop.
+static void search_joins(Analysis *analysis, LoopId loop, uint32_t place, bool some_went_back) {
+    while (analysis->frontier_size) {
+        place = bitset_next(analysis->frontier, place, analysis->function->blocks.count);
+        bitset_remove(analysis->frontier, place);
+        if (--analysis->frontier_size == 0 && !some_went_back)
+            return;
+        BlockId block = analysis->loops->blocks[place];
+        some_went_back |= closes_loop(analysis, loop, block);
+        VEC_FOR_EACH (successor, &ir_block(analysis->function, block)->successors)
+            carry_label(analysis, loop, block, *successor, analysis->label[place]);
+    }
+}
+
+static void spread_from_branch(Analysis *analysis, BlockId block) {
+    LoopId loop = analysis->loops->innermost[block];
+    VEC_FOR_EACH (successor, &ir_block(analysis->function, block)->successors)
+        carry_label(analysis, loop, block, *successor, ++analysis->label_count);
+    search_joins(analysis, loop, analysis->place[block], closes_loop(analysis, loop, block));
+}
+
+static void mark_users_outside(Analysis *analysis, LoopId loop, const IndexList *values) {
+    VEC_FOR_EACH (id, values) {
+        for (uint32_t i = analysis->first_user[*id]; i < analysis->first_user[*id + 1]; i++) {
+            ValueId user = analysis->users[i];
+            if (!loop_contains(analysis->loops, loop, ir_value(analysis->function, user)->block))
+                mark_value(analysis, user);
+        }
+    }
+}
+
+static void spread_from_loop(Analysis *analysis, LoopId id) {
+    const Loops *loops = analysis->loops;
+    const Loop *loop = &loops->loops[id];
+    bool some_went_back = false;
+    for (uint32_t i = 0; i < loop->block_count; i++) {
+        BlockId member = loops->blocks[loop->first_block + i];
+        const Block *block = ir_block(analysis->function, member);
+        mark_users_outside(analysis, id, &block->phis);
+        mark_users_outside(analysis, id, &block->body);
+        some_went_back |= closes_loop(analysis, loop->parent, member);
+        VEC_FOR_EACH (successor, &block->successors) {
+            if (loop_contains(loops, id, *successor))
+                continue;
+            carry_label(analysis, loop->parent, member, *successor, ++analysis->label_count);
+            // The wave cannot follow such an exit, so it is no uniform exit for inner loops either.
+            for (LoopId inner = loops->innermost[member]; inner != id;
+                 inner = loops->loops[inner].parent)
+                mark_loop(analysis, inner);
+        }
+    }
+    search_joins(analysis, loop->parent, loop->first_block, some_went_back);
+}
+
+static void spread_from_value(Analysis *analysis, ValueId id) {
+    const Value *value = ir_value(analysis->function, id);
+    if (value->op == IR_COND_BR)
+        spread_from_branch(analysis, value->block);
+    for (uint32_t i = analysis->first_user[id]; i < analysis->first_user[id + 1]; i++)
+        mark_value(analysis, analysis->users[i]);
+}
+
+Uniformity find_uniformity(const Function *function, const Loops *loops) {
+    Arena *scratch = function->scratch;
+    uint32_t block_count = function->blocks.count;
+    Uniformity result = {bitset_new(scratch, function->value_count),
+                         bitset_new(scratch, loops->count)};
+    ArenaMark mark = arena_mark(scratch);
+    Analysis analysis = {.function = function,
+                         .loops = loops,
+                         .result = result,
+                         .place = NEW_UNINITIALISED(scratch, uint32_t, block_count),
+                         .frontier = bitset_new(scratch, block_count),
+                         .label = NEW_UNINITIALISED(scratch, uint32_t, block_count),
+                         .is_join = NEW_ARRAY(scratch, bool, block_count)};
+    vec_reserve(scratch, &analysis.value_work, function->value_count);
+    for (uint32_t place = 0; place < block_count; place++)
+        analysis.place[loops->blocks[place]] = place;
+    find_users_and_sources(&analysis);
+    while (analysis.value_work.count || analysis.loop_work.count) {
+        if (analysis.value_work.count)
+            spread_from_value(&analysis, vec_pop(&analysis.value_work));
+        else
+            spread_from_loop(&analysis, vec_pop(&analysis.loop_work));
+    }
+    arena_rewind(scratch, mark);
+    return result;
+}

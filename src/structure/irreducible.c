@@ -1,0 +1,165 @@
+// Gives every cycle a single entry, so that later passes see natural loops only.
+//
+// All edges into the entries of a cycle, from outside it and from inside, are led to one new
+// header, which then tests a phi to find out where each was going. No code is duplicated. The
+// cycles nested in the result may be irreducible in their turn, and are mended in the next round.
+//
+// Needs: sorted blocks and no switch. Leaves: the same, and a reducible graph.
+#include "structure/passes.h"
+
+#include "ir/builder.h"
+#include "ir/cfg.h"
+#include "ir/dominators.h"
+
+// For each block that existed when the round began, the last header whose search reached it.
+typedef struct {
+    Function *function;
+    uint32_t block_count;
+    BlockId *reaches;
+    BlockId *cycle;
+} Round;
+
+static bool has_backward_edge(const Function *function) {
+    for (BlockId block = 0; block < function->blocks.count; block++)
+        VEC_FOR_EACH (successor, &ir_block(function, block)->successors)
+            if (*successor < block)
+                return true;
+    return false;
+}
+
+static bool heads_irreducible_cycle(const Round *round, const Dominators *dominators,
+                                    BlockId header) {
+    VEC_FOR_EACH (predecessor, &ir_block(round->function, header)->predecessors)
+        if (*predecessor > header && *predecessor < round->block_count &&
+            !dominates(dominators, header, *predecessor))
+            return true;
+    return false;
+}
+
+static void mark_blocks_that_reach(Round *round, BlockId header) {
+    IndexList stack = {0};
+    vec_push(round->function->scratch, &stack, header);
+    while (stack.count) {
+        const Block *block = ir_block(round->function, vec_pop(&stack));
+        VEC_FOR_EACH (predecessor, &block->predecessors) {
+            if (*predecessor <= header || *predecessor >= round->block_count ||
+                round->reaches[*predecessor] == header)
+                continue;
+            round->reaches[*predecessor] = header;
+            vec_push(round->function->scratch, &stack, *predecessor);
+        }
+    }
+}
+
+static bool is_in_cycle(const Round *round, BlockId block, BlockId header) {
+    return block < round->block_count && round->cycle[block] == header;
+}
+
+// The blocks that reach the header and are reached from it, without passing an earlier block.
+static IndexList find_cycle(Round *round, BlockId header) {
+    mark_blocks_that_reach(round, header);
+    IndexList members = {0};
+    vec_push(round->function->scratch, &members, header);
+    round->cycle[header] = header;
+    for (uint32_t i = 0; i < members.count; i++) {
+        VEC_FOR_EACH (successor, &ir_block(round->function, members.items[i])->successors) {
+            if (*successor >= round->block_count || round->reaches[*successor] != header ||
+                is_in_cycle(round, *successor, header))
+                continue;
+            round->cycle[*successor] = header;
+            vec_push(round->function->scratch, &members, *successor);
+        }
+    }
+    return members;
+}
+
+static IndexList find_entries(Round *round, BlockId header) {
+    IndexList members = find_cycle(round, header);
+    IndexList entries = {0};
+    VEC_FOR_EACH (member, &members) {
+        VEC_FOR_EACH (predecessor, &ir_block(round->function, *member)->predecessors) {
+            if (!is_in_cycle(round, *predecessor, header)) {
+                vec_push(round->function->scratch, &entries, *member);
+                break;
+            }
+        }
+    }
+    return entries;
+}
+
+// Moves the phis of an entry to the hub, whose predecessors from `first` on were the entry's.
+static void move_phis(Function *function, BlockId entry, BlockId hub, uint32_t first) {
+    uint32_t total = ir_block(function, hub)->predecessors.count;
+    VEC_FOR_EACH (id, &ir_block(function, entry)->phis) {
+        Value *phi = ir_value(function, *id);
+        ValueId *operands = NEW_UNINITIALISED(function->arena, ValueId, total);
+        for (uint32_t i = 0; i < total; i++)
+            operands[i] = i - first < phi->operand_count ? phi->operands[i - first]
+                                                         : ir_undef(function, phi->type);
+        phi->operands = operands;
+        phi->operand_count = total;
+        phi->block = hub;
+        vec_push(function->arena, &ir_block(function, hub)->phis, *id);
+    }
+    ir_block(function, entry)->phis.count = 0;
+}
+
+// Returns a phi of the hub that holds the index of the entry that each edge was going to.
+static ValueId lead_edges_to_hub(Function *function, const IndexList *entries, BlockId hub) {
+    VEC_FOR_EACH (entry, entries) {
+        // One branch may go to two entries, and the hub must be able to tell its edges apart.
+        for (uint32_t i = 0; i < ir_block(function, *entry)->predecessors.count; i++) {
+            BlockId source = ir_block(function, *entry)->predecessors.items[i];
+            BlockId edge = cfg_split_edge(function, source, *entry);
+            ir_block(function, edge)->successors.items[0] = hub;
+            vec_push(function->arena, &ir_block(function, hub)->predecessors, edge);
+        }
+    }
+    ValueId destination = ir_new_phi(function, hub, TYPE_I32);
+    uint32_t edge = 0;
+    for (uint32_t i = 0; i < entries->count; i++) {
+        move_phis(function, entries->items[i], hub, edge);
+        IndexList *predecessors = &ir_block(function, entries->items[i])->predecessors;
+        for (; predecessors->count; predecessors->count--)
+            ir_value(function, destination)->operands[edge++] = ir_constant(function, TYPE_I32, i);
+    }
+    return destination;
+}
+
+static void give_cycle_one_entry(Function *function, const IndexList *entries) {
+    SourcePos position = ir_terminator(function, entries->items[0])->position;
+    Builder builder = {function, ir_new_block(function), position};
+    ValueId destination = lead_edges_to_hub(function, entries, builder.block);
+    for (uint32_t i = 0; i + 1 < entries->count; i++) {
+        BlockId others = i + 2 == entries->count ? vec_last(entries) : ir_new_block(function);
+        ValueId is_this =
+            build_compare(&builder, ICMP_EQ, destination, ir_constant(function, TYPE_I32, i));
+        build_conditional_branch(&builder, is_this, entries->items[i], others);
+        builder.block = others;
+    }
+}
+
+static bool mend_outermost_cycles(Function *function) {
+    uint32_t count = function->blocks.count;
+    Dominators dominators = find_dominators(function);
+    Round round = {function, count, NEW_ARRAY(function->scratch, BlockId, count),
+                   NEW_ARRAY(function->scratch, BlockId, count)};
+    for (BlockId header = 1; header < count; header++) {
+        if (round.cycle[header] || !heads_irreducible_cycle(&round, &dominators, header))
+            continue;
+        IndexList entries = find_entries(&round, header);
+        CHECK(ir_failure(function), entries.count > 1);
+        give_cycle_one_entry(function, &entries);
+    }
+    return function->blocks.count != count;
+}
+
+void make_reducible(Function *function) {
+    if (!has_backward_edge(function))
+        return;
+    ArenaMark mark = arena_mark(function->scratch);
+    while (mend_outermost_cycles(function)) {
+        cfg_sort(function);
+        arena_rewind(function->scratch, mark);
+    }
+}
