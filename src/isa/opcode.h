@@ -72,11 +72,26 @@ enum {
     ACCEPTS_NONE = 1 << 4,
 };
 
+enum {
+    SLOT_TAKES_NEG = 1 << 0, // MOD_NEG; MOD_ABS too in VOP3, and MOD_NEG_HI in VOP3P.
+    SLOT_HALF = 1 << 1,      // Half a register ("v0.l") in an OPCODE_TRUE16 instruction.
+    SLOT_INLINE_ONLY = 1 << 2,
+    SLOT_LITERAL_ONLY = 1 << 3, // The constant of v_fmaak and its kin.
+    SLOT_SIGNED = 1 << 4,       // An immediate that the hardware sign-extends.
+    SLOT_BYTE = 1 << 5,         // An immediate of 8 bits, not 16.
+    // A matrix operand of gfx11 that is twice as wide as on gfx12...
+    SLOT_DOUBLED_ON_GFX11 = 1 << 6,
+    // ...and one that has that width in wave64 too, because each half wave holds a copy.
+    SLOT_REPLICATED_ON_GFX11 = 1 << 7,
+};
+
 // What a slot takes in the widest encoding on the most liberal chip. inst_is_legal knows the rest.
 typedef struct {
     uint8_t type;
     uint8_t dwords; // 0 where the wave size or the instruction's fields decide.
     uint8_t accepts;
+    uint8_t traits;
+    uint8_t wave32_dwords; // Of an operand spread over the wave. Ask inst_source_dwords.
 } Slot;
 
 enum {
@@ -101,7 +116,81 @@ enum {
     OPCODE_CROSS_LANE = 1 << 9,
     OPCODE_CLAMP = 1 << 10,
     OPCODE_OMOD = 1 << 11,
+    OPCODE_OP_SEL = 1 << 12, // Takes MOD_HIGH without true16, where it has no short encoding.
+    OPCODE_SDWA = 1 << 13,   // These two say "on some chip". Ask opcode_has_encoding.
+    OPCODE_DPP = 1 << 14,
+    OPCODE_TRUE16 = 1 << 15,        // From gfx11, it has a form with half registers.
+    OPCODE_RESULT_BYTE = 1 << 16,   // `byte_select` says which byte of the result is written.
+    OPCODE_SOURCE_BYTE = 1 << 17,   // On gfx12, `byte_select` says which byte is read.
+    OPCODE_EARLY_CLOBBER = 1 << 18, // On every chip. Ask inst_is_early_clobber.
+    OPCODE_SPARSE = 1 << 19,        // A matrix instruction with the sources A, B, index, C.
+    OPCODE_XDL = 1 << 20,           // On gfx942 and gfx950, it runs on the XDL matrix unit.
+    OPCODE_TWO_ADDRESSES = 1 << 21,
+    OPCODE_GDS_ONLY = 1 << 22,
+    // A buffer load that may have MEMORY_LDS, or another instruction that always goes through LDS.
+    OPCODE_TO_LDS = 1 << 23,
+    OPCODE_PACKED_D16 = 1 << 24, // Its 16-bit components are packed in pairs, if the chip can.
+    OPCODE_GATHER = 1 << 25,     // An image read that gives four values of one component.
 };
+
+// What an image address holds besides the coordinates.
+enum {
+    ADDRESS_OFFSET = 1 << 0,
+    ADDRESS_BIAS = 1 << 1,
+    ADDRESS_COMPARE = 1 << 2,
+    ADDRESS_GRADIENTS = 1 << 3,
+    ADDRESS_G16 = 1 << 4,   // The gradients have 16 bits.
+    ADDRESS_LEVEL = 1 << 5, // A level of detail, its clamp, or a mip level.
+    ADDRESS_NO_COORDINATES = 1 << 6,
+    ADDRESS_RAY = 1 << 7,
+};
+
+// Instructions of one class take about equally long on a given chip.
+typedef enum {
+    COST_NONE,
+    COST_SALU,
+    COST_SCALAR_FLOAT,
+    COST_BRANCH,
+    COST_BARRIER,
+    COST_SMEM,
+    COST_LDS,
+    COST_VMEM,
+    COST_VALU,
+    COST_VALU_64, // 64-bit shifts and integer compares.
+    COST_CONVERT,
+    COST_FMA, // Full rate with FEATURE_FAST_FMA_F32.
+    COST_QUARTER_RATE,
+    COST_TRANS,
+    COST_DOUBLE,
+    COST_DOUBLE_ADD,
+    COST_DOUBLE_CONVERT,
+    COST_DOUBLE_TRANS,
+    COST_MATRIX,
+    COST_COUNT
+} CostClass;
+
+// An entry of `numbers`. VOP1, VOP2 and VOPC opcodes have their VOP3 number, whose range tells
+// which short encoding they have in that family, if any.
+enum {
+    NUMBER_MASK = 0x3FF,
+    NUMBER_SHORT_ONLY = 1 << 12,
+    NUMBER_NEEDS_FEATURE = 1 << 13, // Only the family's chips with the row's `feature` have it.
+    NUMBER_WITH_LDS_BIT = 1 << 14,  // The number of the ordinary load; the LDS bit is set too.
+    NUMBER_ABSENT = 0xFFFF,
+
+    FIRST_VOP2_NUMBER = 0x100,
+    VOP2_NUMBER_COUNT = 0x40,
+    VOP1_NUMBER_COUNT = 0x80,
+};
+
+// gfx8 laid out most formats anew, and gfx10 went back to the layouts before it.
+static inline bool has_gfx8_layouts(const Chip *chip) {
+    return chip->family >= FAMILY_GFX8 && chip->family < FAMILY_GFX10;
+}
+
+static inline unsigned first_vop1_number(const Chip *chip) {
+    return has_gfx8_layouts(chip) ? 0x140 : 0x180;
+}
 
 enum {
     MAX_DEF_SLOTS = 2,
@@ -110,13 +199,26 @@ enum {
 
 typedef struct {
     uint8_t format;
-    uint8_t def_count;
+    uint8_t def_count; // With the results that are optional: those of atomics and of v_cmpx.
     uint8_t source_count;
     uint8_t implicit_defs;
     uint8_t implicit_uses;
     uint8_t passes; // Of a matrix instruction; see opcode_passes.
+    uint8_t passes_from_gfx942;
+    uint8_t cost;
     uint32_t flags;
-    uint16_t commuted; // The opcode with the first two sources swapped, or OP_NONE.
+    uint16_t numbers[FAMILY_COUNT];
+    uint8_t feature;
+    uint8_t image_address;
+
+    // Twins, or OP_NONE. A chip that has this opcode need not have its twin.
+    uint16_t commuted;            // The first two sources are swapped.
+    uint16_t imm16_form;          // s_cmpk, s_movk, s_addk, s_mulk.
+    uint16_t exec_form;           // v_cmpx of v_cmp, s_and_saveexec of s_and.
+    uint16_t tied_form;           // v_fmac of v_fma, v_mac of v_mad.
+    uint16_t literal_addend_form; // v_fmaak of v_fma and v_fmac.
+    uint16_t literal_factor_form; // v_fmamk of the same.
+
     Slot defs[MAX_DEF_SLOTS];
     Slot sources[MAX_SOURCE_SLOTS];
 } OpcodeInfo;
@@ -127,7 +229,24 @@ extern const OpcodeInfo opcode_table[OP_COUNT];
 const char *opcode_name(Opcode opcode);
 // The reverse, or OP_NONE.
 Opcode opcode_from_name(String name);
-bool chip_has_opcode(const Chip *chip, Opcode opcode);
+
+static inline bool chip_has_opcode(const Chip *chip, Opcode opcode) {
+    const OpcodeInfo *row = &opcode_table[opcode];
+    unsigned number = row->numbers[chip->family];
+    if (number == NUMBER_ABSENT || opcode == OP_NONE)
+        return false;
+    return !(number & NUMBER_NEEDS_FEATURE) || chip_has(chip, (Feature)row->feature);
+}
+
+// Appends the opcode's name in this chip's assembly, without a suffix for the encoding.
+void print_mnemonic(const Chip *chip, Opcode opcode, Buffer *out);
+// Takes the mnemonic, in lower case, that this or any other chip has for an opcode of this chip.
+Opcode opcode_from_mnemonic(const Chip *chip, String mnemonic);
+// FORMAT_VOP1, FORMAT_VOP2 or FORMAT_VOPC if the opcode has a short encoding on this chip, and
+// FORMAT_VOP3 for any other opcode.
+Format opcode_short_format(const Chip *chip, Opcode opcode);
+// The number in a half of a dual-issue instruction, or -1.
+int opcode_dual_number(Opcode opcode);
 // How many passes a matrix instruction takes on this chip.
 unsigned opcode_passes(const Chip *chip, Opcode opcode);
 
@@ -137,6 +256,13 @@ static inline Format opcode_format(Opcode opcode) {
 
 static inline bool opcode_is(Opcode opcode, uint32_t flags) {
     return (opcode_table[opcode].flags & flags) != 0;
+}
+
+// The row's count, less the result of a v_cmpx on chips where it writes only EXEC.
+static inline unsigned opcode_def_count(const Chip *chip, Opcode opcode) {
+    const OpcodeInfo *row = &opcode_table[opcode];
+    bool is_cmpx = row->format == FORMAT_VOPC && (row->implicit_defs & IMPLICIT_EXEC);
+    return is_cmpx && chip_has(chip, FEATURE_CMPX_WRITES_ONLY_EXEC) ? 0 : row->def_count;
 }
 
 static inline bool opcode_is_salu(Opcode opcode) {
