@@ -1,14 +1,88 @@
+# make            the compiler, its libraries and the simulator, optimised, in build/
+# make demo       compile an example kernel, run it on the simulator and check the result
+# make test       every test; TESTS=tests/driver picks some
+# make lint       the formatter and the linters
+# make compare    FOLDER=... CPU=...: our results against llc's, on the simulator
+#
+# demo, test, lint and compare first install what they miss. BUILD names another folder for the
+# output, and CFLAGS replaces the optimisation flags.
+
 BUILD ?= build
-CFLAGS ?= -O1 -g
-PROJECT_CFLAGS = -std=c11 -Wall -Wextra -Werror -Isrc -Iinclude -MMD -MP
+ifeq ($(origin CFLAGS),undefined)
+CFLAGS = -O2
+# Loading libc would take longer than compiling a small kernel.
+TOOL_LDFLAGS = -static
+endif
 
-LIBRARY_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*/*.c src/*/*/*.c))
+INCLUDES = -Iinclude -Isrc
+PROJECT_CFLAGS = -std=c11 -Wall -Wextra -ffp-contract=off $(INCLUDES)
+LIBRARY_CFLAGS = -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
+PROGRAM_CFLAGS = -D_GNU_SOURCE -Isim
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections
+SONAME = libwavelc.so.0
 
-.PHONY: all
-all: $(LIBRARY_OBJECTS)
+sources_in = $(sort $(wildcard $(foreach folder,$1,$(folder)/*.c $(folder)/*/*.c $(folder)/*/*/*.c)))
+objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
+
+LIBRARY_OBJECTS := $(call objects_of,$(call sources_in,src))
+TOOL_OBJECTS := $(call objects_of,$(call sources_in,tools/wavelc))
+SIMULATOR_OBJECTS := $(call objects_of,$(call sources_in,sim src/base src/isa))
+UNIT_TEST_OBJECTS := $(call objects_of,$(call sources_in,tests/unit))
+# Unit tests reach inside the compiler and the simulator, and share the other files of tests/unit.
+INNER_OBJECTS := $(sort $(filter-out %/main.o %_test.o,\
+    $(LIBRARY_OBJECTS) $(SIMULATOR_OBJECTS) $(UNIT_TEST_OBJECTS)))
+UNIT_TESTS := $(patsubst %.o,%,$(filter %_test.o,$(UNIT_TEST_OBJECTS)))
+
+.PHONY: all unit-tests clean
+.DELETE_ON_ERROR:
+all: $(BUILD)/wavelc $(BUILD)/libwavelc.a $(BUILD)/libwavelc.so $(BUILD)/wavelc-run
+unit-tests: $(UNIT_TESTS)
+
+$(BUILD)/src/%.o: src/%.c
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) $(LIBRARY_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -c $< -o $@
+	$(CC) $(PROJECT_CFLAGS) $(PROGRAM_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
--include $(LIBRARY_OBJECTS:.o=.d)
+# The library as one object in which only wavelc_* is global, so that no other name can clash.
+$(BUILD)/libwavelc.o: $(LIBRARY_OBJECTS)
+	@$(CC) -r -nostdlib $^ -o $@
+	objcopy --localize-hidden $@
+
+$(BUILD)/libwavelc.a: $(BUILD)/libwavelc.o
+	$(AR) rcs $@ $<
+
+$(BUILD)/libwavelc.so: $(BUILD)/libwavelc.o
+	$(LINK) -shared -Wl,-soname,$(SONAME) $< -o $@
+	ln -sf libwavelc.so $(BUILD)/$(SONAME)
+
+$(BUILD)/wavelc: $(TOOL_OBJECTS) $(BUILD)/libwavelc.a
+	$(LINK) $(TOOL_LDFLAGS) -no-pie -Wl,--warn-unresolved-symbols $^ -o $@
+
+$(BUILD)/wavelc-run: $(SIMULATOR_OBJECTS)
+	@$(LINK) $^ -ljansson -lm -o $@
+
+$(BUILD)/inner.a: $(INNER_OBJECTS)
+	@$(RM) $@ && $(AR) rcsTP $@ $^
+
+$(UNIT_TESTS): %: %.o $(BUILD)/inner.a
+	$(LINK) $^ -lcmocka -ljansson -lm -pthread -o $@
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS) $(SIMULATOR_OBJECTS) $(UNIT_TEST_OBJECTS))
+
+VENV ?= $(HOME)/.cache/wavelc-venv
+TESTS ?= tests
+LIT = $(VENV)/bin/lit --verbose --succinct --no-progress-bar --param build=$(BUILD)
+
+.PHONY: set-up test
+set-up:
+	@tools/set-up.sh $(VENV) libcmocka-dev llvm-22 llvm-22-tools lld-22
+
+test: set-up
+	@$(MAKE) --no-print-directory all unit-tests
+	$(LIT) $(TESTS)

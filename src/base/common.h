@@ -38,6 +38,15 @@ static inline bool string_starts_with(String string, const char *prefix) {
     return string.length >= length && (length == 0 || memcmp(string.bytes, prefix, length) == 0);
 }
 
+// Takes the text up to the next separator, and the separator, off the front of `list`.
+static inline String string_take_item(String *list, char separator) {
+    const char *end = memchr(list->bytes, separator, list->length);
+    String item = {list->bytes, end ? (uint32_t)(end - list->bytes) : list->length};
+    uint32_t taken = MIN(item.length + 1, list->length);
+    *list = (String){list->bytes + taken, list->length - taken};
+    return item;
+}
+
 static inline bool is_power_of_two(uint64_t value) {
     return value != 0 && (value & (value - 1)) == 0;
 }

@@ -37,8 +37,8 @@ void *vec_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, si
 
 // `item` points at each item in turn. The vector must not grow meanwhile.
 #define VEC_FOR_EACH(item, vec)                                                                    \
-    for (__typeof__((vec)->items) item = (vec)->items,                                             \
-                                  item##_end = item ? item + (vec)->count : item;                  \
+    for (__typeof__(*(vec)->items) *item = (vec)->items,                                           \
+                                   *item##_end = item ? item + (vec)->count : item;                \
          item != item##_end; item++)
 
 #define NOT_FOUND UINT32_MAX

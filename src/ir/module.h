@@ -25,7 +25,6 @@ typedef struct {
     unsigned optimisation_level;
     Contraction contraction;
     bool verify_each_pass;
-    bool sdwa_peephole;
 } Settings;
 
 // An index into the module's globals, which start at 1.

@@ -1,0 +1,159 @@
+// wavelc: a compiler back end for AMD GPUs. LLVM IR in memory goes in, and assembly or a code
+// object in memory comes out.
+//
+// The library has no global state, touches no file, and never prints, exits or aborts. Structures
+// only ever grow at their end, so a program keeps working with a newer library.
+#ifndef WAVELC_H
+#define WAVELC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define WAVELC_VERSION "0.1.0"
+#define WAVELC_API __attribute__((visibility("default")))
+
+typedef enum {
+    WAVELC_OUTPUT_CODE_OBJECT, // Linked, and ready for a runtime to load (.hsaco).
+    WAVELC_OUTPUT_OBJECT,      // Relocatable, for ld.lld.
+    WAVELC_OUTPUT_ASSEMBLY,
+    WAVELC_OUTPUT_NONE, // Compile, and give only diagnostics and resource use.
+} wavelc_output;
+
+typedef enum {
+    WAVELC_LANGUAGE_IR,
+    WAVELC_LANGUAGE_MIR, // LLVM's serialised machine IR.
+} wavelc_language;
+
+typedef enum {
+    WAVELC_OPTIMISE_DEFAULT, // The same as WAVELC_OPTIMISE_2.
+    WAVELC_OPTIMISE_0,
+    WAVELC_OPTIMISE_1,
+    WAVELC_OPTIMISE_2,
+    WAVELC_OPTIMISE_3,
+} wavelc_optimisation;
+
+// When a multiplication and an addition may become one operation that rounds once.
+typedef enum {
+    WAVELC_CONTRACT_WHERE_FLAGGED,
+    WAVELC_CONTRACT_NEVER,
+    WAVELC_CONTRACT_ALWAYS,
+} wavelc_contraction;
+
+// Zero the structure, set `size`, then set what you need: zero or NULL is the default of every
+// other field. The strings are not kept after the call.
+typedef struct {
+    size_t size; // sizeof(wavelc_options)
+
+    const char *cpu;            // "gfx1100". Default: the functions' "target-cpu".
+    const char *features;       // "+wavefrontsize64,-xnack"
+    const char *triple;         // Overrides the module's.
+    const char *default_triple; // For a module that names none. Default: amdgcn-amd-amdhsa.
+    wavelc_output output;
+    wavelc_language language;
+    wavelc_optimisation optimisation;
+    wavelc_contraction contraction;
+    unsigned code_object_version; // 4, 5 or 6, for a module that names none. Default: 6.
+
+    // For work on the compiler. A pipeline that ends early outputs IR or MIR as text.
+    bool verify_each_pass;
+    bool print_after_each_pass;  // Into the result's log.
+    bool time_passes;            // Into the result's pass times.
+    const char *disabled_passes; // Names of optional passes, separated by commas.
+    const char *run_passes;      // Run only these, separated by commas; or "none".
+    // A pass name. "name,1" means the second time that the pipeline runs it.
+    const char *start_before;
+    const char *start_after;
+    const char *stop_before;
+    const char *stop_after;
+} wavelc_options;
+
+typedef enum {
+    WAVELC_ERROR,
+    WAVELC_WARNING,
+} wavelc_severity;
+
+typedef struct {
+    wavelc_severity severity;
+    const char *message;
+    // From 1, with the column in bytes. Both are 0 if the cause is not at a place in the input.
+    unsigned line;
+    unsigned column;
+    // The bytes of that line, without its end, as a range of the input.
+    size_t line_offset;
+    size_t line_length;
+} wavelc_diagnostic;
+
+// What a kernel needs, with the functions that it calls.
+typedef struct {
+    const char *name;
+    unsigned sgprs; // With those that the hardware adds, such as VCC.
+    unsigned vgprs;
+    unsigned agprs;
+    unsigned sgpr_spills;
+    unsigned vgpr_spills;
+    unsigned scratch_bytes; // For each work-item.
+    unsigned lds_bytes;     // For each work-group, without what a launch adds.
+    unsigned kernarg_bytes;
+    unsigned code_bytes;
+    unsigned wave_size;
+    unsigned occupancy; // Waves per SIMD.
+} wavelc_kernel;
+
+typedef struct {
+    const char *name; // Static.
+    double seconds;
+} wavelc_pass_time;
+
+typedef struct {
+    bool succeeded; // If not, the last diagnostic is the error, and there is no output.
+    const char *output;
+    size_t output_size;
+    const wavelc_diagnostic *const *diagnostics;
+    size_t diagnostic_count;
+    const wavelc_kernel *const *kernels;
+    size_t kernel_count;
+    const wavelc_pass_time *pass_times;
+    size_t pass_time_count;
+    const char *log;
+    size_t log_size;
+} wavelc_result;
+
+// Holds the memory of compilations. Using one again saves asking the system for that memory;
+// nothing else carries over from one call to the next. A context may be used by one thread at a
+// time, and different contexts by any number of threads at once.
+typedef struct wavelc_context wavelc_context;
+
+// The caller owns the new context. NULL if memory ran out. Safe on any thread.
+WAVELC_API wavelc_context *wavelc_context_create(void);
+
+// Frees the context and its last result. NULL is allowed. No other thread may be using it.
+WAVELC_API void wavelc_context_destroy(wavelc_context *context);
+
+// Compiles a module. The input need not end in a zero, and is not kept after the call. The result
+// is never NULL. It and all that it points to belong to the context, and last until the next call
+// with that context. No other thread may use the context meanwhile.
+WAVELC_API const wavelc_result *wavelc_compile(wavelc_context *context, const void *input,
+                                               size_t input_size, const wavelc_options *options);
+
+// Outputs the instructions of a code object or a relocatable object as text. Ownership and thread
+// safety are as for wavelc_compile.
+WAVELC_API const wavelc_result *wavelc_disassemble(wavelc_context *context, const void *object,
+                                                   size_t object_size);
+
+// The names that `cpu` takes, from index 0; NULL past the last. The string is static. Safe on any
+// thread.
+WAVELC_API const char *wavelc_cpu_name(unsigned index);
+
+// The library's WAVELC_VERSION. The string is static. Safe on any thread.
+WAVELC_API const char *wavelc_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

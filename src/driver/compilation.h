@@ -1,0 +1,57 @@
+// The state of one call of the API.
+#ifndef WAVELC_DRIVER_COMPILATION_H
+#define WAVELC_DRIVER_COMPILATION_H
+
+#include "driver/plan.h"
+
+typedef struct {
+    Arena *arena;          // Lives as long as the result.
+    Arena *function_arena; // Emptied after each function.
+    Arena *scratch;        // Emptied after each pass.
+    String input;
+    wavelc_options options;
+    Settings settings;
+    Plan plan;
+
+    // The chip for the "target-features" seen last. Most modules repeat one list.
+    String last_features;
+    const Chip *last_chip;
+    bool warned_of_another_chip;
+
+    Buffer output;
+    Buffer log;
+    VEC(const wavelc_diagnostic *) diagnostics;
+    VEC(const wavelc_kernel *) kernels;
+    VEC(wavelc_pass_time) pass_times;
+    int64_t last_tick; // In nanoseconds.
+} Compilation;
+
+// A function on its way through the pipeline. It is IR until `mir` is set.
+typedef struct {
+    Function *ir;
+    MirFunction *mir;
+} Unit;
+
+// Fills the output and the kernels.
+void compile_module(Compilation *compilation);
+
+// Runs the planned passes.
+void run_passes(Compilation *compilation, Unit *unit);
+void print_unit(const Unit *unit, Buffer *out);
+void verify_unit(const Unit *unit, const char *after_pass);
+// If passes are timed, charges the time since the last call to `name`, unless that is NULL.
+void charge_time(Compilation *compilation, const char *name);
+
+// Everything in the settings that the options alone decide.
+void begin_settings(Compilation *compilation);
+// The rest, and checks that the module is for a target that wavelc has.
+void complete_settings(Compilation *compilation, const Module *module);
+// The module's chip, with the function's own features.
+const Chip *chip_for_function(Compilation *compilation, const Global *function);
+
+wavelc_diagnostic make_diagnostic(String input, wavelc_severity severity, SourcePos position,
+                                  const char *message);
+// The message must last as long as the result.
+void warn_at(Compilation *compilation, SourcePos position, const char *message);
+
+#endif

@@ -1,0 +1,124 @@
+// Compiles a module: reads it, takes each function that is needed through the pipeline, and writes
+// the output.
+#include "driver/compilation.h"
+
+#include "read/read.h"
+
+// The globals that belong in the output. Those that other modules can see are there from the
+// start; the rest join when finished code or data turns out to name them.
+typedef struct {
+    Arena *arena;
+    const Module *module;
+    bool *needed;
+    IndexList queue;
+} Needs;
+
+static void need(Needs *needs, GlobalId id) {
+    if (needs->needed[id])
+        return;
+    needs->needed[id] = true;
+    vec_push(needs->arena, &needs->queue, id);
+}
+
+static bool is_discardable(const Global *global) {
+    return global->linkage == LINKAGE_INTERNAL || global->linkage == LINKAGE_PRIVATE ||
+           global->linkage == LINKAGE_LINKONCE;
+}
+
+static bool has_own_definition(const Global *global) {
+    return global->defined && global->linkage != LINKAGE_AVAILABLE_EXTERNALLY;
+}
+
+static Needs find_visible_globals(const Compilation *compilation, const Module *module) {
+    Needs needs = {.arena = compilation->arena, .module = module};
+    needs.needed = NEW_ARRAY(needs.arena, bool, module->globals.count);
+    for (GlobalId id = 1; id < module->globals.count; id++) {
+        const Global *global = module_global(module, id);
+        if (has_own_definition(global) &&
+            (!is_discardable(global) || global_is_kernel(global) || compilation->plan.hand_picked))
+            need(&needs, id);
+    }
+    return needs;
+}
+
+static void need_globals_of_ir(Needs *needs, const Function *function) {
+    const uint32_t *uses = ir_count_uses(function);
+    for (ValueId id = 1; id < function->value_count; id++)
+        if (uses[id] && ir_value(function, id)->op == IR_GLOBAL)
+            need(needs, ir_value(function, id)->index);
+}
+
+static void need_globals_of_mir(Needs *needs, const MirFunction *function) {
+    VEC_FOR_EACH (block, &function->blocks)
+        VEC_FOR_EACH (inst, &block->insts)
+            for (uint32_t i = 0; i < inst->source_count; i++)
+                if (inst_sources(inst)[i].kind == OPERAND_SYMBOL)
+                    need(needs, inst_sources(inst)[i].target.index);
+}
+
+static Unit compile_function(Compilation *compilation, const Module *module, GlobalId id) {
+    const Global *global = module_global(module, id);
+    if (global->signature.convention == CONVENTION_GRAPHICS)
+        fail_at(compilation->arena->failure, global->position,
+                "'%.*s' has a graphics calling convention; wavelc compiles only compute code",
+                STRING_ARGS(global->name));
+    arena_reset(compilation->function_arena);
+    arena_reset(compilation->scratch);
+    Unit unit = {.ir = read_function(module, id, chip_for_function(compilation, global),
+                                     compilation->function_arena, compilation->scratch)};
+    arena_reset(compilation->scratch);
+    charge_time(compilation, "(read function)");
+    run_passes(compilation, &unit);
+    return unit;
+}
+
+// The next needed function with a body, or 0. Variables and aliases on the way pass the need on.
+static GlobalId next_needed_function(Needs *needs, uint32_t *position) {
+    while (*position < needs->queue.count) {
+        GlobalId id = needs->queue.items[(*position)++];
+        const Global *global = module_global(needs->module, id);
+        if (!has_own_definition(global))
+            continue;
+        if (global->kind == GLOBAL_FUNCTION)
+            return id;
+        if (global->kind == GLOBAL_ALIAS)
+            need(needs, global->aliasee);
+        VEC_FOR_EACH (address, &global->addresses)
+            need(needs, address->target);
+    }
+    return 0;
+}
+
+// For a pipeline that stops early. Functions are printed in the order of the module.
+static void compile_to_text(Compilation *compilation, const Module *module) {
+    Buffer *texts = NEW_ARRAY(compilation->arena, Buffer, module->globals.count);
+    Needs needs = find_visible_globals(compilation, module);
+    uint32_t position = 0;
+    for (GlobalId id; (id = next_needed_function(&needs, &position));) {
+        Unit unit = compile_function(compilation, module, id);
+        if (unit.mir)
+            need_globals_of_mir(&needs, unit.mir);
+        else
+            need_globals_of_ir(&needs, unit.ir);
+        if (compilation->options.output == WAVELC_OUTPUT_NONE)
+            continue;
+        texts[id].arena = compilation->arena;
+        print_unit(&unit, &texts[id]);
+        charge_time(compilation, "(print)");
+    }
+    for (GlobalId id = 1; id < module->globals.count; id++)
+        buffer_append(&compilation->output, texts[id].items, texts[id].count);
+}
+
+void compile_module(Compilation *compilation) {
+    charge_time(compilation, NULL);
+    begin_settings(compilation);
+    compilation->plan = plan_passes(compilation->arena, &compilation->options);
+    const Module *module =
+        read_module(compilation->arena, compilation->input, 1, &compilation->settings);
+    complete_settings(compilation, module);
+    charge_time(compilation, "(read module)");
+    compile_to_text(compilation, module);
+    if (compilation->plan.emits_code && compilation->options.output != WAVELC_OUTPUT_NONE)
+        fail_at(compilation->arena->failure, NO_POSITION, "writing code is not supported yet");
+}

@@ -1,0 +1,31 @@
+#include "driver/compilation.h"
+
+wavelc_diagnostic make_diagnostic(String input, wavelc_severity severity, SourcePos position,
+                                  const char *message) {
+    wavelc_diagnostic diagnostic = {.severity = severity, .message = message};
+    if (position == NO_POSITION)
+        return diagnostic;
+
+    uint32_t offset = MIN(position - 1, input.length);
+    uint32_t start = 0;
+    diagnostic.line = 1;
+    for (uint32_t i = 0; i < offset; i++) {
+        if (input.bytes[i] == '\n') {
+            diagnostic.line++;
+            start = i + 1;
+        }
+    }
+    uint32_t end = offset;
+    while (end < input.length && input.bytes[end] != '\n' && input.bytes[end] != '\r')
+        end++;
+    diagnostic.column = offset - start + 1;
+    diagnostic.line_offset = start;
+    diagnostic.line_length = end - start;
+    return diagnostic;
+}
+
+void warn_at(Compilation *compilation, SourcePos position, const char *message) {
+    wavelc_diagnostic *warning = NEW(compilation->arena, wavelc_diagnostic);
+    *warning = make_diagnostic(compilation->input, WAVELC_WARNING, position, message);
+    vec_push(compilation->arena, &compilation->diagnostics, warning);
+}

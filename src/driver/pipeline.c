@@ -1,0 +1,29 @@
+#include "driver/pipeline.h"
+
+#include "structure/passes.h"
+
+// Where llc has a pass with the same job, the name is llc's, so that one test can drive both
+// compilers. A pass may appear more than once.
+//
+//   {"name", OPTIONAL, .on_ir = function},
+//   {"name", REQUIRED, ON_SSA, .on_mir = function},
+const Pass pipeline[] = {
+    // Clean up.
+    {"fix-irreducible", REQUIRED, .on_ir = make_reducible},
+
+    // Expand what the chip lacks.
+
+    // Combine.
+
+    // Structure the control flow, and select instructions.
+
+    // Optimise and schedule the machine IR in SSA form.
+
+    // Allocate registers.
+
+    // Optimise with physical registers.
+
+    // Make the code safe to run.
+
+    {.name = NULL},
+};

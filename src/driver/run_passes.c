@@ -1,0 +1,97 @@
+// Takes one function through the planned passes, with the checks and reports that were asked for.
+#include "driver/compilation.h"
+
+#include <time.h>
+
+void charge_time(Compilation *compilation, const char *name) {
+    if (!compilation->options.time_passes)
+        return;
+    struct timespec time;
+    CHECK(compilation->arena->failure, timespec_get(&time, TIME_UTC));
+    int64_t now = (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    double seconds = (double)(now - compilation->last_tick) * 1e-9;
+    compilation->last_tick = now;
+    if (!name)
+        return;
+    VEC_FOR_EACH (entry, &compilation->pass_times) {
+        if (entry->name == name || strcmp(entry->name, name) == 0) {
+            entry->seconds += seconds;
+            return;
+        }
+    }
+    vec_push(compilation->arena, &compilation->pass_times, (wavelc_pass_time){name, seconds});
+}
+
+void print_unit(const Unit *unit, Buffer *out) {
+    (void)unit; // HOOK: print_mir(unit->mir, out) or print_ir(unit->ir, out)
+    (void)out;
+}
+
+void verify_unit(const Unit *unit, const char *after_pass) {
+    (void)unit; // HOOK: verify_mir(unit->mir, after_pass) or verify_ir(unit->ir, after_pass)
+    (void)after_pass;
+}
+
+static const Global *unit_global(const Unit *unit) {
+    return unit->mir ? unit->mir->global : unit->ir->global;
+}
+
+// A MIR file can enter the pipeline anywhere; the passes that it is already beyond are left out.
+static bool is_beyond(const Unit *unit, const Pass *pass) {
+    return unit->mir && (pass->forms >> unit->mir->form) == 0;
+}
+
+static bool is_skipped(const Compilation *compilation, const Unit *unit, const Pass *pass) {
+    if (compilation->plan.hand_picked)
+        return false;
+    bool optimises = compilation->settings.optimisation_level > 0 &&
+                     !unit_global(unit)->attributes.optimise_none;
+    return (pass->necessity == OPTIONAL && !optimises) || is_beyond(unit, pass);
+}
+
+static void check_form(Failure *failure, const Unit *unit, const Pass *pass) {
+    static const char *const form_names[] = {
+        [FORM_SSA] = "machine IR in SSA form",
+        [FORM_VIRTUAL] = "machine IR with virtual registers that is not in SSA form",
+        [FORM_ALLOCATED] = "machine IR with physical registers",
+        [FORM_FINAL] = "machine IR with physical registers",
+    };
+    if (unit->mir ? (pass->forms >> unit->mir->form) & 1 : !pass->on_mir)
+        return;
+    const Global *global = unit_global(unit);
+    fail_at(failure, global->position, "the pass '%s' cannot run on '%.*s', which is %s",
+            pass->name, STRING_ARGS(global->name),
+            unit->mir ? form_names[unit->mir->form] : "still LLVM IR");
+}
+
+static void report_after_pass(Compilation *compilation, const Unit *unit, const Pass *pass) {
+    if (compilation->options.print_after_each_pass) {
+        buffer_printf(&compilation->log, "%c *** IR Dump After %s ***\n", unit->mir ? '#' : ';',
+                      pass->name);
+        print_unit(unit, &compilation->log);
+        charge_time(compilation, "(print)");
+    }
+    // Verifying at once puts the blame on the pass that broke the rule.
+    if (compilation->settings.verify_each_pass) {
+        verify_unit(unit, pass->name);
+        charge_time(compilation, "(verify)");
+    }
+}
+
+void run_passes(Compilation *compilation, Unit *unit) {
+    VEC_FOR_EACH (planned, &compilation->plan.passes) {
+        const Pass *pass = *planned;
+        if (is_skipped(compilation, unit, pass))
+            continue;
+        check_form(compilation->arena->failure, unit, pass);
+        if (pass->on_ir)
+            pass->on_ir(unit->ir);
+        else if (pass->select)
+            unit->mir = pass->select(unit->ir);
+        else
+            pass->on_mir(unit->mir);
+        charge_time(compilation, pass->name);
+        report_after_pass(compilation, unit, pass);
+        arena_reset(compilation->scratch);
+    }
+}

@@ -1,0 +1,194 @@
+// Decides the triple, the chip and the code object version from the options and the module.
+#include "driver/compilation.h"
+
+enum {
+    OLDEST_CODE_OBJECT_VERSION = 4,
+    NEWEST_CODE_OBJECT_VERSION = 6,
+    FIRST_VERSION_WITH_GENERIC_TARGETS = 6,
+};
+
+static Failure *failure_of(const Compilation *compilation) {
+    return compilation->arena->failure;
+}
+
+static bool is_given(const char *option) {
+    return option && option[0];
+}
+
+static OperatingSystem parse_triple(Failure *failure, String triple, SourcePos position) {
+    String rest = triple;
+    if (!string_is(string_take_item(&rest, '-'), "amdgcn"))
+        fail_at(failure, position, "the triple is '%.*s', but wavelc compiles only for amdgcn",
+                STRING_ARGS(triple));
+    while (rest.length) {
+        String part = string_take_item(&rest, '-');
+        if (string_is(part, "amdhsa"))
+            return OS_AMDHSA;
+        if (string_is(part, "amdpal") || string_is(part, "mesa3d"))
+            fail_at(failure, position,
+                    "the triple is '%.*s', but wavelc compiles only for amdhsa or for no system",
+                    STRING_ARGS(triple));
+    }
+    return OS_UNKNOWN;
+}
+
+static OperatingSystem choose_os(const Compilation *compilation, const Module *module) {
+    const wavelc_options *options = &compilation->options;
+    Failure *failure = failure_of(compilation);
+    if (is_given(options->triple)) {
+        // The option may change the system, but IR for another processor would be miscompiled.
+        if (module->triple.length && !string_starts_with(module->triple, "amdgcn"))
+            parse_triple(failure, module->triple, module->triple_position);
+        return parse_triple(failure, string_from(options->triple), NO_POSITION);
+    }
+    if (module->triple.length)
+        return parse_triple(failure, module->triple, module->triple_position);
+    if (is_given(options->default_triple))
+        return parse_triple(failure, string_from(options->default_triple), NO_POSITION);
+    return OS_AMDHSA;
+}
+
+static bool names_no_chip(String cpu) {
+    return cpu.length == 0 || string_is(cpu, "generic") || string_is(cpu, "generic-hsa");
+}
+
+static Chip find_chip(Failure *failure, String name, SourcePos position) {
+    Chip chip;
+    if (chip_from_name(name, &chip))
+        return chip;
+    if (string_starts_with(name, "gfx125") || string_starts_with(name, "gfx12-5") ||
+        string_starts_with(name, "gfx13"))
+        fail_at(failure, position, "'%.*s' is not supported: wavelc stops before gfx1250",
+                STRING_ARGS(name));
+    fail_at(failure, position, "unknown processor '%.*s'; -mcpu=help lists the known ones",
+            STRING_ARGS(name));
+}
+
+static bool is_defined_function(const Global *global) {
+    return global->kind == GLOBAL_FUNCTION && global->defined;
+}
+
+static Chip choose_chip(const Compilation *compilation, const Module *module) {
+    Failure *failure = failure_of(compilation);
+    const char *cpu = compilation->options.cpu;
+    if (cpu && !names_no_chip(string_from(cpu)))
+        return find_chip(failure, string_from(cpu), NO_POSITION);
+    VEC_FOR_EACH (global, &module->globals) {
+        const String *own =
+            is_defined_function(global) ? function_attribute(global, "target-cpu") : NULL;
+        if (own && !names_no_chip(*own))
+            return find_chip(failure, *own, global->position);
+    }
+    // As llc does: the oldest chip that the system runs on.
+    const char *oldest = compilation->settings.os == OS_AMDHSA ? "gfx700" : "gfx600";
+    return find_chip(failure, string_from(oldest), NO_POSITION);
+}
+
+static void apply_feature_option(Compilation *compilation, Chip *chip, Buffer *unknown) {
+    if (is_given(compilation->options.features))
+        chip_apply_features(chip, string_from(compilation->options.features), unknown,
+                            failure_of(compilation));
+}
+
+static void warn_of_unknown_features(Compilation *compilation, const Buffer *unknown) {
+    for (String names = {unknown->items, unknown->count}; names.length;) {
+        String name = string_take_item(&names, '\n');
+        Buffer message = {.arena = compilation->arena};
+        buffer_printf(&message, "the feature '%.*s' is unknown, and is ignored", STRING_ARGS(name));
+        warn_at(compilation, NO_POSITION, buffer_c_string(&message));
+    }
+}
+
+static unsigned choose_code_object_version(const Compilation *compilation, const Module *module) {
+    unsigned version = module->code_object_version ? module->code_object_version
+                                                   : compilation->options.code_object_version;
+    if (version == 0)
+        return NEWEST_CODE_OBJECT_VERSION;
+    if (version < OLDEST_CODE_OBJECT_VERSION || version > NEWEST_CODE_OBJECT_VERSION)
+        fail_at(failure_of(compilation), NO_POSITION,
+                "code object version %u is not supported; 4, 5 and 6 are", version);
+    const Chip *chip = &compilation->settings.chip;
+    if (chip->generic_version && version < FIRST_VERSION_WITH_GENERIC_TARGETS)
+        fail_at(failure_of(compilation), NO_POSITION, "%s needs code object version 6", chip->name);
+    return version;
+}
+
+void begin_settings(Compilation *compilation) {
+    static const unsigned levels[] = {
+        [WAVELC_OPTIMISE_DEFAULT] = 2, [WAVELC_OPTIMISE_0] = 0, [WAVELC_OPTIMISE_1] = 1,
+        [WAVELC_OPTIMISE_2] = 2,       [WAVELC_OPTIMISE_3] = 3,
+    };
+    static const Contraction contractions[] = {
+        [WAVELC_CONTRACT_WHERE_FLAGGED] = CONTRACT_WHERE_FLAGGED,
+        [WAVELC_CONTRACT_NEVER] = CONTRACT_NEVER,
+        [WAVELC_CONTRACT_ALWAYS] = CONTRACT_ALWAYS,
+    };
+    const wavelc_options *options = &compilation->options;
+    if ((unsigned)options->optimisation >= COUNT_OF(levels) ||
+        (unsigned)options->contraction >= COUNT_OF(contractions) ||
+        (unsigned)options->output > WAVELC_OUTPUT_NONE ||
+        (unsigned)options->language > WAVELC_LANGUAGE_MIR)
+        fail_at(failure_of(compilation), NO_POSITION, "an option is outside its enumeration");
+    compilation->settings = (Settings){
+        .optimisation_level = levels[options->optimisation],
+        .contraction = contractions[options->contraction],
+        .verify_each_pass = options->verify_each_pass,
+    };
+}
+
+void complete_settings(Compilation *compilation, const Module *module) {
+    Settings *settings = &compilation->settings;
+    settings->os = choose_os(compilation, module);
+    settings->chip = choose_chip(compilation, module);
+    Buffer unknown = {.arena = compilation->arena};
+    apply_feature_option(compilation, &settings->chip, &unknown);
+    warn_of_unknown_features(compilation, &unknown);
+    settings->code_object_version = choose_code_object_version(compilation, module);
+}
+
+// One code object cannot hold code for two chips, so the module's chip wins.
+static bool is_for_another_chip(Compilation *compilation, const Global *function) {
+    const char *chosen = compilation->settings.chip.name;
+    const String *own = function_attribute(function, "target-cpu");
+    Chip chip;
+    if (!own || string_is(*own, chosen) || names_no_chip(*own) ||
+        (chip_from_name(*own, &chip) && strcmp(chip.name, chosen) == 0))
+        return false;
+    if (!compilation->warned_of_another_chip) {
+        Buffer message = {.arena = compilation->arena};
+        buffer_printf(&message, "'%.*s' has \"target-cpu\"=\"%.*s\", but is compiled for %s",
+                      STRING_ARGS(function->name), STRING_ARGS(*own), chosen);
+        warn_at(compilation, function->position, buffer_c_string(&message));
+        compilation->warned_of_another_chip = true;
+    }
+    return true;
+}
+
+// A function that needs a setting of the target ID makes the whole code object need it.
+static void merge_target_setting(Failure *failure, const Global *function, const char *name,
+                                 TargetSetting own, TargetSetting *shared) {
+    if (*shared == SETTING_ANY)
+        *shared = own;
+    if (own != *shared)
+        fail_at(failure, function->position, "'%.*s' sets %s otherwise than an earlier function",
+                STRING_ARGS(function->name), name);
+}
+
+const Chip *chip_for_function(Compilation *compilation, const Global *function) {
+    Chip *shared = &compilation->settings.chip;
+    const String *features = function_attribute(function, "target-features");
+    if (is_for_another_chip(compilation, function) || !features)
+        return shared;
+    if (compilation->last_chip && string_equal(*features, compilation->last_features))
+        return compilation->last_chip;
+
+    Failure *failure = failure_of(compilation);
+    Chip *chip = arena_copy(compilation->arena, shared, sizeof *shared);
+    chip_apply_features(chip, *features, NULL, failure);
+    apply_feature_option(compilation, chip, NULL); // As in llc, the option has the last word.
+    merge_target_setting(failure, function, "xnack", chip->xnack, &shared->xnack);
+    merge_target_setting(failure, function, "sramecc", chip->sramecc, &shared->sramecc);
+    compilation->last_features = *features;
+    compilation->last_chip = chip;
+    return chip;
+}

@@ -1,0 +1,31 @@
+"""Configuration for lit. `--param build=FOLDER` names the build to test (default: build)."""
+
+import os
+import sys
+from pathlib import Path
+
+import lit.formats
+
+tests = Path(__file__).parent
+build = Path(lit_config.params.get("build", tests.parent / "build")).resolve()
+SECONDS_PER_TEST = 300
+
+config.name = "wavelc"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".ll", ".mir", ".s", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "lit")
+config.maxIndividualTestTime = SECONDS_PER_TEST
+
+# FileCheck, not, count and split-file have no versioned names outside LLVM's own folder.
+config.environment["PATH"] = os.pathsep.join(
+    [str(build), "/usr/lib/llvm-22/bin", config.environment["PATH"]]
+)
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.substitutions += [
+    ("%python", sys.executable),
+    ("%llc", "wavelc"),
+    ("%build", str(build)),
+    ("%root", str(tests.parent)),
+]

@@ -1,0 +1,248 @@
+#include "arguments.h"
+
+#include "report.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum {
+    FLAG_OUTPUT,
+    FLAG_FILETYPE,
+    FLAG_LANGUAGE,
+    FLAG_TRIPLE,
+    FLAG_ARCH,
+    FLAG_CPU,
+    FLAG_FEATURES,
+    FLAG_LEVEL,
+    FLAG_CONTRACT,
+    FLAG_CODE_OBJECT_VERSION,
+    FLAG_SDWA,
+    FLAG_DISABLE_PASS,
+    FLAG_VERIFY,
+    FLAG_PRINT_AFTER_ALL,
+    FLAG_TIME_PASSES,
+    FLAG_TIME_COMPILATIONS,
+    FLAG_RUN_PASS,
+    FLAG_START_BEFORE,
+    FLAG_START_AFTER,
+    FLAG_STOP_BEFORE,
+    FLAG_STOP_AFTER,
+    FLAG_DISASSEMBLE,
+    FLAG_HELP,
+    FLAG_VERSION,
+    FLAG_COUNT
+} Flag;
+
+static const struct {
+    const char *name;
+    const char *value; // NULL for a switch. Bars separate the choices, if they are fixed.
+    const char *help;
+} flags[FLAG_COUNT] = {
+    [FLAG_OUTPUT] = {"o", "FILE", "where the output goes; - is standard output"},
+    // The choices of this flag and of -x and -fp-contract are in the order of their enumerations.
+    [FLAG_FILETYPE] = {"filetype", "hsaco|obj|asm|null", "what to write (default: asm)"},
+    [FLAG_LANGUAGE] = {"x", "ir|mir", "what the input is (default: by its suffix)"},
+    [FLAG_TRIPLE] = {"mtriple", "TRIPLE", "amdgcn-amd-amdhsa, or amdgcn for no system"},
+    [FLAG_ARCH] = {"march", "amdgcn", "no system, unless a triple names one"},
+    [FLAG_CPU] = {"mcpu", "CHIP", "for example gfx1100; help lists them"},
+    [FLAG_FEATURES] = {"mattr", "+A,-B", "turn features on or off"},
+    [FLAG_LEVEL] = {"O", "0|1|2|3", "optimisation level, also as -O2 (default: 2)"},
+    [FLAG_CONTRACT] = {"fp-contract", "on|off|fast", "fuse where flagged, never, or always"},
+    [FLAG_CODE_OBJECT_VERSION] = {"amdhsa-code-object-version", "4|5|6", "(default: 6)"},
+    [FLAG_SDWA] = {"amdgpu-sdwa-peephole", NULL, "=0 turns si-peephole-sdwa off"},
+    [FLAG_DISABLE_PASS] = {"disable-pass", "PASSES", "leave these optional passes out"},
+    [FLAG_VERIFY] = {"verify-machineinstrs", NULL, "verify the code after every pass"},
+    [FLAG_PRINT_AFTER_ALL] = {"print-after-all", NULL, "print the code after every pass"},
+    [FLAG_TIME_PASSES] = {"time-passes", NULL, "report the time of each pass"},
+    [FLAG_TIME_COMPILATIONS] = {"time-compilations", "N", "do the whole job N times"},
+    [FLAG_RUN_PASS] = {"run-pass", "PASSES", "run only these, or none, and print the code"},
+    [FLAG_START_BEFORE] = {"start-before", "PASS", "start the pipeline with this pass"},
+    [FLAG_START_AFTER] = {"start-after", "PASS", "start the pipeline after this pass"},
+    [FLAG_STOP_BEFORE] = {"stop-before", "PASS", "stop before this pass, and print the code"},
+    [FLAG_STOP_AFTER] = {"stop-after", "PASS", "stop after this pass, and print the code"},
+    [FLAG_DISASSEMBLE] = {"disassemble", NULL, "show the instructions of a code object"},
+    [FLAG_HELP] = {"help", NULL, "show this text"},
+    [FLAG_VERSION] = {"version", NULL, "show the version"},
+};
+
+void print_help(void) {
+    enum {
+        HELP_COLUMN = 37
+    };
+    puts("usage: wavelc [options] [input]\n\n"
+         "Compiles LLVM IR for AMD GPUs. The input is standard input if it is - or not given.\n"
+         "Options take one dash or two, and their value after '=' or a space.\n");
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
+        const char *value = flags[flag].value;
+        int width = printf("  -%s%s%s", flags[flag].name, value ? "=" : "", value ? value : "");
+        printf("%*s%s\n", HELP_COLUMN - width, "", flags[flag].help);
+    }
+}
+
+// The position of the value among the flag's choices.
+static unsigned parse_choice(Flag flag, const char *value) {
+    const char *choice = flags[flag].value;
+    for (unsigned position = 0; *choice; position++) {
+        size_t length = strcspn(choice, "|");
+        if (strlen(value) == length && strncmp(value, choice, length) == 0)
+            return position;
+        choice += length + (choice[length] == '|');
+    }
+    exit_with_error("-%s takes %s, not '%s'", flags[flag].name, flags[flag].value, value);
+}
+
+static bool parse_switch(Flag flag, const char *value) {
+    if (strcmp(value, "1") == 0 || strcasecmp(value, "true") == 0)
+        return true;
+    if (strcmp(value, "0") == 0 || strcasecmp(value, "false") == 0)
+        return false;
+    exit_with_error("-%s takes 0, 1, false or true, not '%s'", flags[flag].name, value);
+}
+
+static unsigned parse_count(Flag flag, const char *value) {
+    char *end;
+    long count = strtol(value, &end, 10);
+    if (end == value || *end || count < 1 || count > INT_MAX)
+        exit_with_error("-%s takes a positive number, not '%s'", flags[flag].name, value);
+    return (unsigned)count;
+}
+
+// A list may be given in several flags.
+static void extend_list(const char **list, const char *items) {
+    char *longer;
+    if (asprintf(&longer, "%s%s%s", *list ? *list : "", *list ? "," : "", items) < 0)
+        exit_with_error("out of memory");
+    free((char *)*list);
+    *list = longer;
+}
+
+static void apply_switch(Arguments *arguments, Flag flag, bool on) {
+    wavelc_options *options = &arguments->options;
+    switch (flag) {
+    case FLAG_SDWA:
+        if (!on)
+            extend_list(&options->disabled_passes, "si-peephole-sdwa");
+        break;
+    case FLAG_VERIFY: options->verify_each_pass = on; break;
+    case FLAG_PRINT_AFTER_ALL: options->print_after_each_pass = on; break;
+    case FLAG_TIME_PASSES: options->time_passes = on; break;
+    case FLAG_DISASSEMBLE: arguments->action = on ? ACTION_DISASSEMBLE : ACTION_COMPILE; break;
+    case FLAG_HELP: arguments->action = ACTION_HELP; break;
+    default: arguments->action = ACTION_VERSION; break;
+    }
+}
+
+static void apply_value(Arguments *arguments, Flag flag, const char *value) {
+    enum {
+        FIRST_CODE_OBJECT_VERSION = 4
+    };
+    wavelc_options *options = &arguments->options;
+    switch (flag) {
+    case FLAG_OUTPUT: arguments->output = value; break;
+    case FLAG_FILETYPE: options->output = parse_choice(flag, value); break;
+    case FLAG_LANGUAGE: options->language = parse_choice(flag, value); break;
+    case FLAG_TRIPLE: options->triple = value; break;
+    case FLAG_ARCH:
+        parse_choice(flag, value);
+        options->default_triple = value;
+        break;
+    case FLAG_CPU:
+        options->cpu = value;
+        if (strcmp(value, "help") == 0)
+            arguments->action = ACTION_LIST_CHIPS;
+        break;
+    case FLAG_FEATURES: extend_list(&options->features, value); break;
+    case FLAG_LEVEL: options->optimisation = WAVELC_OPTIMISE_0 + parse_choice(flag, value); break;
+    case FLAG_CONTRACT: options->contraction = parse_choice(flag, value); break;
+    case FLAG_CODE_OBJECT_VERSION:
+        options->code_object_version = FIRST_CODE_OBJECT_VERSION + parse_choice(flag, value);
+        break;
+    case FLAG_DISABLE_PASS: extend_list(&options->disabled_passes, value); break;
+    case FLAG_TIME_COMPILATIONS: arguments->rounds = parse_count(flag, value); break;
+    case FLAG_RUN_PASS: extend_list(&options->run_passes, value); break;
+    case FLAG_START_BEFORE: options->start_before = value; break;
+    case FLAG_START_AFTER: options->start_after = value; break;
+    case FLAG_STOP_BEFORE: options->stop_before = value; break;
+    case FLAG_STOP_AFTER: options->stop_after = value; break;
+    default: apply_switch(arguments, flag, parse_switch(flag, value)); break;
+    }
+}
+
+// `value` gets what the word itself gives as the flag's value, or NULL.
+static Flag find_flag(const char *word, const char **value) {
+    const char *name = word + (word[1] == '-' ? 2 : 1);
+    if (name[0] == 'O' && name[1] && name[1] != '=') {
+        *value = name + 1;
+        return FLAG_LEVEL;
+    }
+    size_t length = strcspn(name, "=");
+    *value = name[length] ? name + length + 1 : NULL;
+    if (strcmp(name, "h") == 0)
+        return FLAG_HELP;
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (strlen(flags[flag].name) == length && strncmp(name, flags[flag].name, length) == 0)
+            return flag;
+    exit_with_error("unknown option '%s'; --help lists the known ones", word);
+}
+
+static bool has_suffix(const char *path, const char *suffix) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcmp(dot, suffix) == 0;
+}
+
+// As llc does: beside the input, with the suffix of the file type.
+static const char *default_output(const Arguments *arguments) {
+    static const char *const suffixes[] = {
+        [WAVELC_OUTPUT_CODE_OBJECT] = ".hsaco",
+        [WAVELC_OUTPUT_OBJECT] = ".o",
+        [WAVELC_OUTPUT_ASSEMBLY] = ".s",
+    };
+    const char *input = arguments->input;
+    wavelc_output type = arguments->options.output;
+    if (strcmp(input, "-") == 0 || type == WAVELC_OUTPUT_NONE ||
+        arguments->action == ACTION_DISASSEMBLE)
+        return "-";
+    bool drops_suffix =
+        has_suffix(input, ".ll") || has_suffix(input, ".bc") || has_suffix(input, ".mir");
+    size_t stem = drops_suffix ? (size_t)(strrchr(input, '.') - input) : strlen(input);
+    char *name;
+    if (asprintf(&name, "%.*s%s", (int)stem, input, suffixes[type]) < 0)
+        exit_with_error("out of memory");
+    return name;
+}
+
+void parse_arguments(int count, char **words, Arguments *arguments) {
+    *arguments = (Arguments){
+        .rounds = 1,
+        .options = {.size = sizeof(wavelc_options), .output = WAVELC_OUTPUT_ASSEMBLY},
+    };
+    bool flags_ended = false;
+    bool language_given = false;
+    for (int i = 1; i < count; i++) {
+        const char *word = words[i];
+        if (flags_ended || word[0] != '-' || word[1] == '\0') {
+            if (arguments->input)
+                exit_with_error("more than one input: '%s' and '%s'", arguments->input, word);
+            arguments->input = word;
+        } else if (strcmp(word, "--") == 0) {
+            flags_ended = true;
+        } else {
+            const char *value;
+            Flag flag = find_flag(word, &value);
+            if (!value && flags[flag].value && i + 1 == count)
+                exit_with_error("%s needs a value", word);
+            if (!value)
+                value = flags[flag].value ? words[++i] : "1";
+            apply_value(arguments, flag, value);
+            language_given |= flag == FLAG_LANGUAGE;
+        }
+    }
+    if (!arguments->input)
+        arguments->input = "-";
+    if (!language_given && has_suffix(arguments->input, ".mir"))
+        arguments->options.language = WAVELC_LANGUAGE_MIR;
+    if (!arguments->output)
+        arguments->output = default_output(arguments);
+}

@@ -1,0 +1,27 @@
+// The command line, which is llc's.
+#ifndef WAVELC_TOOLS_ARGUMENTS_H
+#define WAVELC_TOOLS_ARGUMENTS_H
+
+#include "wavelc.h"
+
+typedef enum {
+    ACTION_COMPILE,
+    ACTION_DISASSEMBLE,
+    ACTION_HELP,
+    ACTION_LIST_CHIPS,
+    ACTION_VERSION,
+} Action;
+
+typedef struct {
+    Action action;
+    const char *input;  // "-" is standard input.
+    const char *output; // "-" is standard output.
+    unsigned rounds;
+    wavelc_options options;
+} Arguments;
+
+// Exits with a message if the command line is wrong. The strings last as long as the process.
+void parse_arguments(int count, char **words, Arguments *arguments);
+void print_help(void);
+
+#endif

@@ -1,0 +1,114 @@
+#include "files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    FIRST_CAPACITY = 64 << 10,
+    // More than the library takes, so that an endless stream is refused and not swallowed.
+    LARGEST_READ = (1 << 30) + FIRST_CAPACITY,
+    NEW_FILE_MODE = 0666,
+};
+
+// Appends until the file ends or `contents` holds at least `limit` bytes.
+static bool read_up_to(int file, size_t limit, FileContents *contents) {
+    while (contents->size < limit) {
+        if (contents->size == contents->capacity) {
+            size_t capacity = contents->capacity ? 2 * contents->capacity : FIRST_CAPACITY;
+            char *larger = realloc(contents->bytes, capacity);
+            if (!larger)
+                return false;
+            *contents = (FileContents){larger, contents->size, capacity};
+        }
+        size_t end = contents->capacity < limit ? contents->capacity : limit;
+        ssize_t count = read(file, contents->bytes + contents->size, end - contents->size);
+        if (count <= 0)
+            return count == 0;
+        contents->size += (size_t)count;
+    }
+    return true;
+}
+
+// Returns how many bytes were written before a failure, if there was one.
+static size_t write_all(int file, const char *bytes, size_t size) {
+    size_t written = 0;
+    while (written < size) {
+        ssize_t count = write(file, bytes + written, size - written);
+        if (count <= 0)
+            break;
+        written += (size_t)count;
+    }
+    return written;
+}
+
+// Keeps the cause of an earlier failure.
+static bool close_after(int file, bool succeeded) {
+    int cause = errno;
+    bool closed = close(file) == 0;
+    if (!succeeded)
+        errno = cause;
+    return succeeded && closed;
+}
+
+bool read_file(const char *path, FileContents *contents) {
+    contents->size = 0;
+    if (strcmp(path, "-") == 0)
+        return read_up_to(STDIN_FILENO, LARGEST_READ, contents);
+    int file = open(path, O_RDONLY);
+    return file >= 0 && close_after(file, read_up_to(file, LARGEST_READ, contents));
+}
+
+static bool write_stream(const char *path, int flags, const char *bytes, size_t size) {
+    int file = open(path, O_WRONLY | flags, NEW_FILE_MODE);
+    return file >= 0 && close_after(file, write_all(file, bytes, size) == size);
+}
+
+static bool create_file(const char *path, const char *bytes, size_t size) {
+    if (write_stream(path, O_CREAT, bytes, size))
+        return true;
+    int cause = errno;
+    unlink(path);
+    errno = cause;
+    return false;
+}
+
+// Undoing needs no new room on the disk: it touches only what has just been written.
+static void undo_write(int file, const FileContents *old, size_t written, size_t old_size) {
+    int cause = errno;
+    if (lseek(file, 0, SEEK_SET) == 0 && (written <= old_size || !ftruncate(file, (off_t)old_size)))
+        write_all(file, old->bytes, written < old->size ? written : old->size);
+    errno = cause;
+}
+
+// Writes in place, and puts the old bytes back if that fails. Renaming a new file over the old one
+// would take as long as compiling a small kernel, and would break links to it.
+static bool overwrite_file(int file, size_t old_size, const char *bytes, size_t size) {
+    FileContents old = {0};
+    bool succeeded =
+        read_up_to(file, size < old_size ? size : old_size, &old) && lseek(file, 0, SEEK_SET) == 0;
+    if (succeeded) {
+        size_t written = write_all(file, bytes, size);
+        succeeded = written == size && (size >= old_size || ftruncate(file, (off_t)size) == 0);
+        if (!succeeded)
+            undo_write(file, &old, written, old_size);
+    }
+    free(old.bytes);
+    return succeeded;
+}
+
+bool write_file(const char *path, const char *bytes, size_t size) {
+    if (strcmp(path, "-") == 0)
+        return write_all(STDOUT_FILENO, bytes, size) == size;
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return errno == ENOENT && create_file(path, bytes, size);
+    if (!S_ISREG(status.st_mode))
+        return write_stream(path, 0, bytes, size);
+    int file = open(path, O_RDWR);
+    return file >= 0 &&
+           close_after(file, overwrite_file(file, (size_t)status.st_size, bytes, size));
+}

@@ -1,0 +1,84 @@
+#include "report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    // A generated file may be one line of megabytes. This much is shown on each side of the caret.
+    EXCERPT_REACH = 160,
+    DELETE_CHARACTER = 0x7F,
+};
+
+void exit_with_error(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("wavelc: error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(EXIT_FAILURE);
+}
+
+// Control characters of the input must not reach a terminal.
+static void print_harmless(const char *text, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        unsigned char byte = (unsigned char)text[i];
+        bool is_control = (byte < ' ' && byte != '\t' && byte != '\n') || byte == DELETE_CHARACTER;
+        fputc(is_control ? '?' : byte, stderr);
+    }
+}
+
+static bool continues_utf8_character(char byte) {
+    return (byte & 0xC0) == 0x80;
+}
+
+static void print_excerpt(const char *line, size_t length, size_t caret) {
+    size_t start = caret > EXCERPT_REACH ? caret - EXCERPT_REACH : 0;
+    size_t end = length > caret + EXCERPT_REACH ? caret + EXCERPT_REACH : length;
+    print_harmless(line + start, end - start);
+    fputc('\n', stderr);
+    for (size_t i = start; i < caret; i++)
+        if (!continues_utf8_character(line[i]))
+            fputc(line[i] == '\t' ? '\t' : ' ', stderr);
+    fputs("^\n", stderr);
+}
+
+void report_diagnostic(const char *file_name, const char *input,
+                       const wavelc_diagnostic *diagnostic) {
+    fputs(file_name, stderr);
+    if (diagnostic->line)
+        fprintf(stderr, ":%u:%u", diagnostic->line, diagnostic->column);
+    fputs(diagnostic->severity == WAVELC_ERROR ? ": error: " : ": warning: ", stderr);
+    print_harmless(diagnostic->message, strlen(diagnostic->message));
+    fputc('\n', stderr);
+    if (diagnostic->line)
+        print_excerpt(input + diagnostic->line_offset, diagnostic->line_length,
+                      diagnostic->column - 1);
+}
+
+// Every round runs the same passes in the same order.
+void add_pass_times(PassTimes *times, const wavelc_result *result) {
+    times->count =
+        result->pass_time_count < MAX_TIMED_PASSES ? result->pass_time_count : MAX_TIMED_PASSES;
+    for (size_t i = 0; i < times->count; i++) {
+        times->passes[i].name = result->pass_times[i].name;
+        times->passes[i].seconds += result->pass_times[i].seconds;
+    }
+    times->rounds++;
+}
+
+void report_pass_times(const PassTimes *times) {
+    double total = 0;
+    for (size_t i = 0; i < times->count; i++)
+        total += times->passes[i].seconds;
+    double to_microseconds = 1e6 / times->rounds;
+    fputs("Pass execution timing report: wall time of one compilation\n", stderr);
+    for (size_t i = 0; i < times->count; i++) {
+        const wavelc_pass_time *pass = &times->passes[i];
+        fprintf(stderr, "%12.1f us %5.1f%%  %s\n", pass->seconds * to_microseconds,
+                100 * pass->seconds / total, pass->name);
+    }
+    fprintf(stderr, "%12.1f us 100.0%%  Total\n", total * to_microseconds);
+}

@@ -1,0 +1,26 @@
+// What the tool says on standard error.
+#ifndef WAVELC_TOOLS_REPORT_H
+#define WAVELC_TOOLS_REPORT_H
+
+#include "wavelc.h"
+
+_Noreturn void exit_with_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// As "file:line:column: error: cause", then the line of `input` and a caret.
+void report_diagnostic(const char *file_name, const char *input,
+                       const wavelc_diagnostic *diagnostic);
+
+enum {
+    MAX_TIMED_PASSES = 128
+};
+
+typedef struct {
+    wavelc_pass_time passes[MAX_TIMED_PASSES];
+    size_t count;
+    unsigned rounds;
+} PassTimes;
+
+void add_pass_times(PassTimes *times, const wavelc_result *result);
+void report_pass_times(const PassTimes *times);
+
+#endif
