@@ -1,0 +1,226 @@
+// Orders the blocks, and then follows the wave through them to see where lanes may be waiting.
+#include "structure/plan.h"
+
+#include "ir/cfg.h"
+#include "ir/dominators.h"
+
+// A sorted set of blocks. Sets are never changed, and share their tails.
+typedef struct Waiting {
+    BlockId block;
+    const struct Waiting *later;
+} Waiting;
+
+// All arrays are indexed by the new block numbers.
+typedef struct {
+    Function *function;
+    WavePlan *plan;
+    BlockId *parent;   // In the tree whose preorder is the block order.
+    BlockId *loop_end; // One past the innermost loop around the block.
+    bool *in_divergent_loop;
+    const Waiting **waiting; // When the wave arrives.
+} Planner;
+
+// The dominator tree, except that what follows a loop hangs from the header, after its members.
+static BlockId tree_parent(const Dominators *dominators, const Loops *loops, BlockId block) {
+    BlockId parent = dominators->parent[block];
+    for (LoopId loop = loops->innermost[parent]; !loop_contains(loops, loop, block);
+         loop = loops->loops[loop].parent)
+        parent = loops->loops[loop].header;
+    return parent;
+}
+
+// Loops.blocks is topological and has a loop's members before its exits, so it orders siblings.
+static BlockId *number_in_preorder(const Function *function, const Loops *loops,
+                                   const BlockId *parent) {
+    uint32_t count = function->blocks.count;
+    uint32_t *size = NEW_ARRAY(function->scratch, uint32_t, count);
+    for (BlockId block = count - 1; block > ENTRY_BLOCK; block--)
+        size[parent[block]] += ++size[block];
+    BlockId *new_id = NEW_ARRAY(function->scratch, BlockId, count);
+    BlockId *last_given = NEW_ARRAY(function->scratch, BlockId, count);
+    for (uint32_t i = 1; i < count; i++) {
+        BlockId block = loops->blocks[i];
+        last_given[block] = new_id[block] = last_given[parent[block]] + 1;
+        last_given[parent[block]] += size[block];
+    }
+    return new_id;
+}
+
+static void order_blocks(Planner *planner, const Loops *loops, const uint64_t *leaves_apart) {
+    Function *function = planner->function;
+    uint32_t count = function->blocks.count;
+    Dominators dominators = find_dominators(function);
+    BlockId *parent = NEW_UNINITIALISED(function->scratch, BlockId, count);
+    for (BlockId block = 0; block < count; block++)
+        parent[block] = tree_parent(&dominators, loops, block);
+    const BlockId *new_id = number_in_preorder(function, loops, parent);
+
+    BlockId *order = NEW_UNINITIALISED(function->scratch, BlockId, count);
+    for (BlockId block = 0; block < count; block++) {
+        BlockId id = new_id[block];
+        const Loop *loop = &loops->loops[loops->innermost[block]];
+        order[id] = block;
+        planner->parent[id] = new_id[parent[block]];
+        planner->loop_end[id] = new_id[loop->header] + loop->block_count;
+        planner->in_divergent_loop[id] =
+            bitset_has(leaves_apart, vec_last(&ir_block(function, loop->header)->body));
+        planner->plan->blocks[id] =
+            (BlockPlan){.skip_to = NO_BLOCK,
+                        .rejoins = NO_BLOCK,
+                        .stays = NO_BLOCK,
+                        .next = NO_BLOCK,
+                        .is_header = loop->depth && loop->header == block,
+                        .loop_depth = (uint16_t)MIN(loop->depth, UINT16_MAX)};
+    }
+    cfg_reorder(function, order, count);
+}
+
+// A block gets all the lanes of its parent if no edge from the blocks between them jumps over it.
+static void find_rejoins(Planner *planner) {
+    const Function *function = planner->function;
+    uint32_t count = function->blocks.count;
+    BlockId *furthest_so_far = NEW_ARRAY(function->scratch, BlockId, count);
+    BlockId *furthest_of_subtree = NEW_ARRAY(function->scratch, BlockId, count);
+    for (BlockId block = count; block-- > 0;) {
+        VEC_FOR_EACH (successor, &ir_block(function, block)->successors)
+            furthest_so_far[block] = MAX(furthest_so_far[block], *successor);
+        BlockId *own = &furthest_of_subtree[block];
+        BlockId *above = &furthest_of_subtree[planner->parent[block]];
+        *own = MAX(*own, furthest_so_far[block]);
+        *above = MAX(*above, *own);
+    }
+    for (BlockId block = 1; block < count; block++) {
+        BlockId parent = planner->parent[block];
+        // After a loop it is the preheader's lanes that come together again.
+        bool follows_loop = block >= planner->loop_end[parent];
+        if (furthest_so_far[parent] <= block)
+            planner->plan->blocks[block].rejoins = follows_loop ? planner->parent[parent] : parent;
+        furthest_so_far[parent] = MAX(furthest_so_far[parent], furthest_of_subtree[block]);
+    }
+}
+
+static const Waiting *unite(Arena *arena, const Waiting *a, const Waiting *b) {
+    const Waiting *united = NULL;
+    const Waiting **end = &united;
+    while (a && b && a != b) {
+        Waiting *first = NEW(arena, Waiting);
+        first->block = MIN(a->block, b->block);
+        a = a->block == first->block ? a->later : a;
+        b = b->block == first->block ? b->later : b;
+        *end = first;
+        end = &first->later;
+    }
+    *end = a ? a : b;
+    return united;
+}
+
+static const Waiting *with_block(Arena *arena, const Waiting *set, BlockId block) {
+    Waiting *single = NEW(arena, Waiting);
+    single->block = block;
+    return unite(arena, set, single);
+}
+
+static void send_wave(Planner *planner, BlockId target, const Waiting *waiting) {
+    if (waiting && waiting->block == target) {
+        planner->plan->blocks[target].gated = true;
+        waiting = waiting->later;
+    }
+    CHECK(ir_failure(planner->function), !waiting || waiting->block > target);
+    planner->waiting[target] = unite(planner->function->scratch, planner->waiting[target], waiting);
+}
+
+static void plan_gate(Planner *planner, BlockId id) {
+    BlockPlan *block = &planner->plan->blocks[id];
+    const Waiting *waiting = planner->waiting[id];
+    if (!block->gated) {
+        block->rejoins = NO_BLOCK;
+    } else if (block->rejoins != NO_BLOCK) {
+        // No lane needs to be switched back on only to end the kernel.
+        const Block *body = ir_block(planner->function, id);
+        if (body->body.count > 1 || body->successors.count ||
+            !global_is_kernel(planner->function->global))
+            planner->plan->blocks[block->rejoins].lanes_are_saved = true;
+    } else if (waiting &&
+               (waiting->block < planner->loop_end[id] || planner->in_divergent_loop[id])) {
+        block->skip_to = waiting->block;
+        send_wave(planner, waiting->block, waiting);
+    }
+}
+
+// From the second round on, lanes may be waiting at any exit of a divergent loop.
+static void plan_divergent_loop(Planner *planner, BlockId header) {
+    Function *function = planner->function;
+    const Waiting *exits = NULL;
+    for (BlockId member = planner->loop_end[header]; member-- > header;)
+        VEC_FOR_EACH (successor, &ir_block(function, member)->successors)
+            if (*successor >= planner->loop_end[header])
+                exits = with_block(function->scratch, exits, *successor);
+    for (const Waiting *exit = exits; exit; exit = exit->later)
+        vec_push(function->arena, &planner->plan->blocks[header].divergent_exits, exit->block);
+    planner->waiting[header] = unite(function->scratch, planner->waiting[header], exits);
+}
+
+static void plan_parting(Planner *planner, BlockId id, const BlockId *successors) {
+    BlockPlan *block = &planner->plan->blocks[id];
+    Arena *scratch = planner->function->scratch;
+    BlockId first = MIN(successors[0], successors[1]);
+    const Waiting *waiting =
+        with_block(scratch, planner->waiting[id], MAX(successors[0], successors[1]));
+    if (first <= id) {
+        block->stays = first;
+    } else if (first < waiting->block &&
+               ir_block(planner->function, first)->predecessors.count == 1) {
+        block->stays = first;
+        send_wave(planner, first, waiting);
+    } else {
+        waiting = with_block(scratch, waiting, first);
+    }
+    block->next = waiting->block;
+    send_wave(planner, block->next, waiting);
+}
+
+static void plan_jump(Planner *planner, BlockId id, BlockId target) {
+    const Waiting *waiting = planner->waiting[id];
+    BlockId next = target;
+    if (target > id) {
+        if (waiting && waiting->block < target) {
+            next = waiting->block;
+            waiting = with_block(planner->function->scratch, waiting, target);
+        }
+        send_wave(planner, next, waiting);
+    }
+    planner->plan->blocks[id].next = next;
+}
+
+static void plan_block(Planner *planner, BlockId id) {
+    const Block *block = ir_block(planner->function, id);
+    plan_gate(planner, id);
+    if (planner->plan->blocks[id].is_header && planner->in_divergent_loop[id])
+        plan_divergent_loop(planner, id);
+    if (block->successors.count == 1) {
+        plan_jump(planner, id, block->successors.items[0]);
+    } else if (block->successors.count == 2 &&
+               bitset_has(planner->plan->divergent_values, vec_last(&block->body))) {
+        plan_parting(planner, id, block->successors.items);
+    } else {
+        VEC_FOR_EACH (successor, &block->successors)
+            send_wave(planner, *successor, planner->waiting[id]);
+    }
+}
+
+void plan_wave(Function *function, const Loops *loops, const uint64_t *leaves_apart,
+               WavePlan *plan) {
+    Arena *scratch = function->scratch;
+    uint32_t count = function->blocks.count;
+    plan->blocks = NEW_UNINITIALISED(function->arena, BlockPlan, count);
+    Planner planner = {.function = function,
+                       .plan = plan,
+                       .parent = NEW_UNINITIALISED(scratch, BlockId, count),
+                       .loop_end = NEW_UNINITIALISED(scratch, BlockId, count),
+                       .in_divergent_loop = NEW_UNINITIALISED(scratch, bool, count),
+                       .waiting = NEW_ARRAY(scratch, const Waiting *, count)};
+    order_blocks(&planner, loops, leaves_apart);
+    find_rejoins(&planner);
+    for (BlockId block = 0; block < count; block++)
+        plan_block(&planner, block);
+}
