@@ -188,6 +188,25 @@ static inline bool global_is_kernel(const Global *global) {
     return global->kind == GLOBAL_FUNCTION && global->signature.convention == CONVENTION_KERNEL;
 }
 
+// Whether other modules cannot see it.
+static inline bool global_is_local(const Global *global) {
+    return global->linkage == LINKAGE_INTERNAL || global->linkage == LINKAGE_PRIVATE;
+}
+
+static inline bool global_is_weak(const Global *global) {
+    return global->linkage == LINKAGE_WEAK || global->linkage == LINKAGE_LINKONCE;
+}
+
+// Whether this module's output is the place for its code or data.
+static inline bool global_has_own_definition(const Global *global) {
+    return global->defined && global->linkage != LINKAGE_AVAILABLE_EXTERNALLY;
+}
+
+// Whether the loader decides its address, so that code must read that from the global offset table.
+static inline bool global_is_preemptible(const Global *global) {
+    return !global_is_local(global) && global->visibility == VISIBILITY_DEFAULT;
+}
+
 // NULL if the function does not have the attribute.
 const String *function_attribute(const Global *function, const char *key);
 
