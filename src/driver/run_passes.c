@@ -1,6 +1,9 @@
 // Takes one function through the planned passes, with the checks and reports that were asked for.
 #include "driver/compilation.h"
 
+#include "mir/print.h"
+#include "mir/verify.h"
+
 #include <time.h>
 
 void charge_time(Compilation *compilation, const char *name) {
@@ -23,13 +26,15 @@ void charge_time(Compilation *compilation, const char *name) {
 }
 
 void print_unit(const Unit *unit, Buffer *out) {
-    (void)unit; // HOOK: print_mir(unit->mir, out) or print_ir(unit->ir, out)
-    (void)out;
+    if (unit->mir)
+        print_mir(unit->mir, out);
+    // HOOK: else print_ir(unit->ir, out)
 }
 
 void verify_unit(const Unit *unit, const char *after_pass) {
-    (void)unit; // HOOK: verify_mir(unit->mir, after_pass) or verify_ir(unit->ir, after_pass)
-    (void)after_pass;
+    if (unit->mir)
+        verify_mir(unit->mir, after_pass);
+    // HOOK: else verify_ir(unit->ir, after_pass)
 }
 
 static const Global *unit_global(const Unit *unit) {

@@ -78,6 +78,8 @@ enum {
     REGISTER_EARLY_CLOBBER = 1 << 3,
     REGISTER_RENAMABLE = 1 << 4,    // Only carried, for MIR that llc wrote.
     REGISTER_IMPLICIT_DEF = 1 << 5, // Among an instruction's extra operands: written, not read.
+    REGISTER_HALF = 1 << 6,         // Only carried: MIR named 16 bits of the register.
+    REGISTER_INTERNAL = 1 << 7,     // Only carried: MIR's mark on a value made in the same bundle.
 };
 
 typedef enum {

@@ -43,6 +43,12 @@
 //   SI_PC_ADD_REL_OFFSET  The 64-bit address of its symbol source; it overwrites SCC.
 //   SI_RETURN      Returns from a function. Source 0 is the return address; the others are the
 //                  results, fixed to their registers.
+//   FOREIGN        An instruction from a MIR file that wavelc only carries, such as SI_IF or KILL.
+//                  It reads and writes what its operands say, and may do anything to memory.
+//
+// MIR that was written for llc (`foreign`) keeps fewer promises: its two graphs are the same, in
+// any order; it has no ENTRY or markers; any physical register may be live anywhere; and its phis
+// and copies may mix register files.
 #ifndef WAVELC_MIR_MIR_H
 #define WAVELC_MIR_MIR_H
 
@@ -75,6 +81,7 @@ typedef struct {
     IndexList successors[GRAPH_COUNT];
     uint16_t loop_depth;
     uint8_t log2_align;
+    const struct BlockNotes *notes; // From a MIR file (mir/notes.h), or NULL.
 } MirBlock;
 
 // What the hardware hands a kernel, in the order of its registers.
@@ -148,6 +155,9 @@ typedef struct {
     // For each parameter of a kernel, PARAMETER_READONLY, PARAMETER_WRITEONLY or neither, as found
     // in the body. NULL if nothing is known.
     const uint32_t *parameter_access;
+
+    bool foreign;                      // Read from MIR that was written for llc.
+    const struct FunctionNotes *notes; // From a MIR file (mir/notes.h), or NULL.
 } MirFunction;
 
 // A function with no blocks.
@@ -214,6 +224,14 @@ void mir_compact_block(MirBlock *block);
 
 static inline bool inst_is_phi(const Inst *inst) {
     return inst->opcode == OP_PHI || inst->opcode == OP_LINEAR_PHI;
+}
+
+static inline bool inst_ends_flow(const Inst *inst) {
+    return opcode_is(inst->opcode, OPCODE_ENDS_FLOW) || inst->opcode == OP_SI_RETURN;
+}
+
+static inline bool may_fall_through(const MirBlock *block) {
+    return block->insts.count == 0 || !inst_ends_flow(&vec_last(&block->insts));
 }
 
 #endif

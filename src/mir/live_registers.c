@@ -1,0 +1,128 @@
+#include "mir/live_registers.h"
+
+#include "mir/notes.h"
+
+// An aperture has one number, also when it is read as 64 bits.
+static unsigned end_of_register(Operand operand) {
+    bool single = operand.reg >= REG_MODE && operand.reg < REG_VGPR0;
+    return MIN(operand.reg + (single ? 1U : operand.dwords), (unsigned)REG_COUNT);
+}
+
+void register_set_add(RegisterSet *set, Operand operand) {
+    if (operand_is_physical(operand))
+        for (unsigned reg = operand.reg; reg < end_of_register(operand); reg++)
+            bitset_add(set->words, reg);
+}
+
+bool register_set_overlaps(const RegisterSet *set, Operand operand) {
+    if (operand_is_physical(operand))
+        for (unsigned reg = operand.reg; reg < end_of_register(operand); reg++)
+            if (bitset_has(set->words, reg))
+                return true;
+    return false;
+}
+
+bool register_set_merge(RegisterSet *set, const RegisterSet *other) {
+    uint64_t added = 0;
+    for (unsigned i = 0; i < COUNT_OF(set->words); i++) {
+        added |= other->words[i] & ~set->words[i];
+        set->words[i] |= other->words[i];
+    }
+    return added != 0;
+}
+
+static void register_set_subtract(RegisterSet *set, const RegisterSet *other) {
+    for (unsigned i = 0; i < COUNT_OF(set->words); i++)
+        set->words[i] &= ~other->words[i];
+}
+
+Operand implicit_register(const Chip *chip, unsigned implicit_bit) {
+    switch (implicit_bit) {
+    case IMPLICIT_SCC: return operand_physical(REG_SCC, 1);
+    case IMPLICIT_VCC: return operand_physical(REG_VCC, chip_mask_dwords(chip));
+    case IMPLICIT_EXEC: return operand_physical(REG_EXEC, chip_mask_dwords(chip));
+    case IMPLICIT_M0: return operand_physical(REG_M0, 1);
+    case IMPLICIT_MODE: return operand_physical(REG_MODE, 1);
+    default: return operand_physical(REG_FLAT_SCRATCH, 2);
+    }
+}
+
+static void add_implicit_registers(const Chip *chip, unsigned bits, RegisterSet *set) {
+    for (; bits; bits &= bits - 1)
+        register_set_add(set, implicit_register(chip, bits & -bits));
+}
+
+void add_registers_read(const Chip *chip, const Inst *inst, RegisterSet *set) {
+    for (uint32_t i = inst->def_count; i < inst_operand_count(inst); i++) {
+        Operand operand = inst->operands[i];
+        if (operand_is_physical(operand) && !inst_writes_operand(inst, i) &&
+            !(operand.flags & REGISTER_UNDEF))
+            register_set_add(set, operand);
+    }
+    add_implicit_registers(chip, inst_implicit_uses(chip, inst), set);
+}
+
+static bool writes_only_half(const Inst *inst, uint32_t index) {
+    Operand operand = inst->operands[index];
+    if ((operand.flags & REGISTER_HALF) || (operand.modifiers & MOD_HIGH))
+        return true;
+    unsigned type = opcode_table[inst->opcode].defs[0].type;
+    return index == 0 && (inst->flags & INST_TRUE16) && operand_is_vector(operand) &&
+           (type == SLOT_I16 || type == SLOT_F16 || type == SLOT_BF16);
+}
+
+static void add_writes(const Chip *chip, const Inst *inst, bool with_halves, RegisterSet *set) {
+    for (uint32_t i = 0; i < inst_operand_count(inst); i++)
+        if (inst_writes_operand(inst, i) && operand_is_physical(inst->operands[i]) &&
+            (with_halves || !writes_only_half(inst, i)))
+            register_set_add(set, inst->operands[i]);
+    add_implicit_registers(chip, inst_implicit_defs(chip, inst), set);
+}
+
+void add_registers_written(const Chip *chip, const Inst *inst, RegisterSet *set) {
+    add_writes(chip, inst, true, set);
+}
+
+void step_registers_backward(const Chip *chip, const Inst *inst, RegisterSet *live) {
+    RegisterSet overwritten = {0};
+    add_writes(chip, inst, false, &overwritten);
+    register_set_subtract(live, &overwritten);
+    add_registers_read(chip, inst, live);
+}
+
+RegisterSet registers_live_out(const MirFunction *function, const RegisterSet *live_in,
+                               BlockId block) {
+    RegisterSet live = {0};
+    VEC_FOR_EACH (successor, &mir_block(function, block)->successors[GRAPH_LINEAR])
+        register_set_merge(&live, &live_in[*successor]);
+    return live;
+}
+
+static void summarise_block(const Chip *chip, const MirBlock *block, RegisterSet *read_first,
+                            RegisterSet *overwritten) {
+    for (uint32_t i = block->insts.count; i-- > 0;) {
+        step_registers_backward(chip, &block->insts.items[i], read_first);
+        add_writes(chip, &block->insts.items[i], false, overwritten);
+    }
+    if (block->notes)
+        VEC_FOR_EACH (declared, &block->notes->live_ins)
+            register_set_add(read_first, declared->reg);
+}
+
+RegisterSet *find_live_registers(const MirFunction *function) {
+    uint32_t count = function->blocks.count;
+    RegisterSet *live_in = NEW_ARRAY(function->scratch, RegisterSet, count);
+    RegisterSet *overwritten = NEW_ARRAY(function->scratch, RegisterSet, count);
+    for (BlockId block = 0; block < count; block++)
+        summarise_block(function->chip, mir_block(function, block), &live_in[block],
+                        &overwritten[block]);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (BlockId block = count; block-- > 0;) {
+            RegisterSet through = registers_live_out(function, live_in, block);
+            register_set_subtract(&through, &overwritten[block]);
+            changed |= register_set_merge(&live_in[block], &through);
+        }
+    }
+    return live_in;
+}
