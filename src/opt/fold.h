@@ -49,6 +49,9 @@ static inline Folder folder_new(Function *function, FoldMode mode) {
         .builder = {.function = function}, .known = {.function = function}, .mode = mode};
 }
 
+// Makes room to number so many values, which saves growing step by step.
+void folder_reserve(Folder *folder, uint32_t count);
+
 // Places an instruction that exists, of any kind but a phi, or else notes a simpler replacement for
 // it (ir_replace). Returns whichever stands for it now. Sets the builder's position to its own.
 ValueId fold_place(Folder *folder, ValueId id);

@@ -5,15 +5,7 @@
 #define WAVELC_OPT_KNOWN_BITS_H
 
 #include "ir/function.h"
-
-// Of a scalar of up to 64 bits. For any other type nothing is known, at a width of 64.
-typedef struct {
-    uint64_t zeros; // Bits that are certainly 0. Those beyond the width are in neither mask.
-    uint64_t ones;
-    int64_t min; // The range, read as signed at the value's own width.
-    int64_t max;
-    uint32_t width;
-} Known;
+#include "opt/known.h"
 
 // Start one as `KnownBits known = {.function = function}`. It lives in the scratch arena.
 typedef struct {
@@ -31,44 +23,6 @@ Known known_bits_of_operation(KnownBits *cache, const Value *value);
 // Call this after changing a value in place, or taking flags from it. It costs nothing.
 static inline void known_bits_forget(KnownBits *cache) {
     cache->first_valid = cache->facts.count;
-}
-
-static inline bool known_is_constant(Known known) {
-    return known.min == known.max;
-}
-
-static inline bool known_non_negative(Known known) {
-    return known.min >= 0;
-}
-
-// The bits that may be 1.
-static inline uint64_t known_possible_ones(Known known) {
-    return ~known.zeros & low_bits(known.width);
-}
-
-static inline uint64_t known_unsigned_min(Known known) {
-    return known.min >= 0 || known.max < 0 ? (uint64_t)known.min & low_bits(known.width)
-                                           : known.ones;
-}
-
-static inline uint64_t known_unsigned_max(Known known) {
-    return known.min >= 0 || known.max < 0 ? (uint64_t)known.max & low_bits(known.width)
-                                           : known_possible_ones(known);
-}
-
-// How many bits hold the value: as an unsigned number, and as a signed one with its sign.
-static inline unsigned known_unsigned_bits(Known known) {
-    return bit_length(known_unsigned_max(known));
-}
-
-static inline unsigned known_signed_bits(Known known) {
-    return 1 + bit_length((uint64_t)(known.min < 0 ? ~known.min : known.min) |
-                          (uint64_t)(known.max < 0 ? ~known.max : known.max));
-}
-
-// For a pointer, the logarithm of its alignment.
-static inline unsigned known_trailing_zeros(Known known) {
-    return trailing_zeros(~known.zeros);
 }
 
 // Whether an IR_ADD, IR_SUB, IR_MUL or IR_SHL gives the mathematical result, by its flags or by the

@@ -1,0 +1,181 @@
+// Integer addition, subtraction, multiplication and division.
+#include "opt/rules.h"
+
+// The flags that hold for x op (inner constant op outer constant), regrouped from two steps.
+static unsigned regrouped_flags(Folder *folder, Op op, const Value *outer, const Value *inner,
+                                uint64_t inner_constant, uint64_t outer_constant) {
+    unsigned width = type_bits(outer->type);
+    unsigned flags = 0;
+    // Without a flag on either step, the ranges can prove as much of the result when asked.
+    unsigned promised = outer->flags | inner->flags;
+    if ((promised & FLAG_NSW) &&
+        known_fits_signed(op, known_constant(inner_constant, width),
+                          known_constant(outer_constant, width)) &&
+        known_no_signed_wrap(&folder->known, outer) && known_no_signed_wrap(&folder->known, inner))
+        flags |= FLAG_NSW;
+    if ((outer->flags & FLAG_NUW) && (inner->flags & (FLAG_NUW | FLAG_DISJOINT)))
+        flags |= FLAG_NUW;
+    return flags;
+}
+
+static ValueId simplify_add_constant(Folder *folder, const Value *value, uint64_t addend) {
+    const Value *left = operand_of(folder, value, 0);
+    uint64_t inner;
+    if (addend == 0)
+        return value->operands[0];
+    if (match_constant_right(folder, left, IR_ADD, &inner) ||
+        ((left->flags & FLAG_DISJOINT) && match_constant_right(folder, left, IR_OR, &inner)))
+        return fold_binary(folder, IR_ADD, left->operands[0],
+                           constant_like(folder, value, inner + addend),
+                           regrouped_flags(folder, IR_ADD, value, left, inner, addend));
+    if (left->op == IR_SUB && value_is_constant(operand_of(folder, left, 0)))
+        return fold_binary(folder, IR_SUB,
+                           constant_like(folder, value, operand_of(folder, left, 0)->bits + addend),
+                           left->operands[1], 0);
+    if (is_not(folder, left))
+        return fold_binary(folder, IR_SUB, constant_like(folder, value, addend - 1),
+                           left->operands[0], 0);
+    return NO_VALUE;
+}
+
+static ValueId simplify_add(Folder *folder, const Value *value) {
+    if (value_is_constant(operand_of(folder, value, 1)))
+        return simplify_add_constant(folder, value, operand_of(folder, value, 1)->bits);
+    for (uint32_t side = 0; side < 2; side++) {
+        const Value *term = operand_of(folder, value, side);
+        ValueId other = value->operands[1 - side];
+        if (term->op == IR_UNDEF)
+            return value->operands[side];
+        if (term->op == IR_SUB && term->operands[1] == other)
+            return term->operands[0];
+        if (is_negation(folder, term)) {
+            bool exact = (value->flags & FLAG_NSW) && known_no_signed_wrap(&folder->known, term);
+            return fold_binary(folder, IR_SUB, other, term->operands[1], exact ? FLAG_NSW : 0);
+        }
+    }
+    return simplify_rotate(folder, value);
+}
+
+static ValueId simplify_sub(Folder *folder, const Value *value) {
+    ValueId minuend = value->operands[0];
+    ValueId subtrahend = value->operands[1];
+    const Value *left = operand_of(folder, value, 0);
+    const Value *right = operand_of(folder, value, 1);
+    if (minuend == subtrahend)
+        return constant_like(folder, value, 0);
+    if (value_is_constant(right)) {
+        bool has_negative = value_signed(right) != signed_min(type_bits(value->type));
+        return fold_binary(folder, IR_ADD, minuend, constant_like(folder, value, -right->bits),
+                           has_negative ? value->flags & FLAG_NSW : 0);
+    }
+    if (is_negation(folder, right))
+        return fold_binary(folder, IR_ADD, minuend, right->operands[1], 0);
+    if (right->op == IR_SUB && right->operands[0] == minuend)
+        return right->operands[1];
+    for (uint32_t side = 0; side < 2; side++) {
+        if (left->op == IR_ADD && left->operands[side] == subtrahend)
+            return left->operands[1 - side];
+        if (right->op == IR_ADD && right->operands[side] == minuend)
+            return fold_binary(folder, IR_SUB, constant_like(folder, value, 0),
+                               right->operands[1 - side], 0);
+    }
+    uint64_t inner;
+    if (value_is_constant(left) && match_constant_right(folder, right, IR_ADD, &inner))
+        return fold_binary(folder, IR_SUB, constant_like(folder, value, left->bits - inner),
+                           right->operands[0], 0);
+    return NO_VALUE;
+}
+
+static ValueId simplify_mul_constant(Folder *folder, const Value *value, const Value *factor) {
+    ValueId multiplicand = value->operands[0];
+    const Value *left = operand_of(folder, value, 0);
+    if (factor->bits == 0)
+        return value->operands[1];
+    if (is_power_of_two(factor->bits))
+        return fold_binary(folder, IR_SHL, multiplicand,
+                           constant_like(folder, value, trailing_zeros(factor->bits)),
+                           value->flags & (value_signed(factor) < 0 ? FLAG_NUW : UINT16_MAX));
+    if (is_all_ones(factor))
+        return fold_binary(folder, IR_SUB, constant_like(folder, value, 0), multiplicand,
+                           value->flags & FLAG_NSW);
+    uint64_t inner;
+    if (match_constant_right(folder, left, IR_SHL, &inner) && inner + 1 < type_bits(value->type))
+        inner = UINT64_C(1) << inner;
+    else if (!match_constant_right(folder, left, IR_MUL, &inner))
+        return NO_VALUE;
+    return fold_binary(folder, IR_MUL, left->operands[0],
+                       constant_like(folder, value, inner * factor->bits),
+                       regrouped_flags(folder, IR_MUL, value, left, inner, factor->bits));
+}
+
+static ValueId simplify_mul(Folder *folder, const Value *value) {
+    for (uint32_t side = 0; side < 2; side++) {
+        const Value *factor = operand_of(folder, value, side);
+        if (factor->op == IR_ZEXT && operand_of(folder, factor, 0)->type == TYPE_I1)
+            return fold_select(folder, factor->operands[0], value->operands[1 - side],
+                               constant_like(folder, value, 0));
+    }
+    const Value *right = operand_of(folder, value, 1);
+    return value_is_constant(right) ? simplify_mul_constant(folder, value, right) : NO_VALUE;
+}
+
+static ValueId simplify_unsigned_division(Folder *folder, const Value *value) {
+    ValueId dividend = value->operands[0];
+    const Value *divisor = operand_of(folder, value, 1);
+    bool is_remainder = value->op == IR_UREM;
+    if (value_is_constant(divisor) && is_power_of_two(divisor->bits))
+        return is_remainder
+                   ? fold_with_constant(folder, IR_AND, dividend, divisor->bits - 1)
+                   : fold_with_constant(folder, IR_LSHR, dividend, trailing_zeros(divisor->bits));
+    if (divisor->op == IR_SHL && value_is(operand_of(folder, divisor, 0), 1))
+        return is_remainder
+                   ? fold_binary(folder, IR_AND, dividend,
+                                 fold_with_constant(folder, IR_SUB, value->operands[1], 1), 0)
+                   : fold_binary(folder, IR_LSHR, dividend, divisor->operands[1], 0);
+    if (known_unsigned_max(known_bits(&folder->known, dividend)) <
+        known_unsigned_min(known_bits(&folder->known, value->operands[1])))
+        return is_remainder ? dividend : constant_like(folder, value, 0);
+    return NO_VALUE;
+}
+
+static ValueId simplify_signed_division(Folder *folder, const Value *value) {
+    ValueId dividend = value->operands[0];
+    const Value *divisor = operand_of(folder, value, 1);
+    bool is_remainder = value->op == IR_SREM;
+    if (value_is(divisor, 1) || is_all_ones(divisor))
+        return is_remainder ? constant_like(folder, value, 0)
+                            : fold_binary(folder, IR_MUL, dividend, value->operands[1], 0);
+    if (!known_non_negative(known_bits(&folder->known, value->operands[1])))
+        return NO_VALUE;
+    if (known_non_negative(known_bits(&folder->known, dividend)))
+        return fold_binary(folder, is_remainder ? IR_UREM : IR_UDIV, dividend, value->operands[1],
+                           value->flags);
+    if ((value->flags & FLAG_EXACT) && value_is_constant(divisor) && is_power_of_two(divisor->bits))
+        return fold_with_constant(folder, IR_ASHR, dividend, trailing_zeros(divisor->bits));
+    return NO_VALUE;
+}
+
+static ValueId simplify_boolean_arithmetic(Folder *folder, const Value *value) {
+    ValueId left = value->operands[0];
+    switch (value->op) {
+    case IR_ADD:
+    case IR_SUB: return fold_binary(folder, IR_XOR, left, value->operands[1], 0);
+    case IR_MUL: return fold_binary(folder, IR_AND, left, value->operands[1], 0);
+    case IR_UDIV:
+    case IR_SDIV: return left; // The divisor can only be true.
+    default: return constant_like(folder, value, 0);
+    }
+}
+
+ValueId simplify_arithmetic(Folder *folder, const Value *value) {
+    if (value->type == TYPE_I1)
+        return simplify_boolean_arithmetic(folder, value);
+    switch (value->op) {
+    case IR_ADD: return simplify_add(folder, value);
+    case IR_SUB: return simplify_sub(folder, value);
+    case IR_MUL: return simplify_mul(folder, value);
+    case IR_UDIV:
+    case IR_UREM: return simplify_unsigned_division(folder, value);
+    default: return simplify_signed_division(folder, value);
+    }
+}
