@@ -1,6 +1,8 @@
 // Takes one function through the planned passes, with the checks and reports that were asked for.
 #include "driver/compilation.h"
 
+#include "ir/print.h"
+#include "ir/verify.h"
 #include "mir/print.h"
 #include "mir/verify.h"
 
@@ -28,13 +30,15 @@ void charge_time(Compilation *compilation, const char *name) {
 void print_unit(const Unit *unit, Buffer *out) {
     if (unit->mir)
         print_mir(unit->mir, out);
-    // HOOK: else print_ir(unit->ir, out)
+    else
+        print_ir(unit->ir, out);
 }
 
 void verify_unit(const Unit *unit, const char *after_pass) {
     if (unit->mir)
         verify_mir(unit->mir, after_pass);
-    // HOOK: else verify_ir(unit->ir, after_pass)
+    else
+        verify_ir(unit->ir, after_pass);
 }
 
 static const Global *unit_global(const Unit *unit) {

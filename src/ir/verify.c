@@ -1,0 +1,501 @@
+#include "ir/verify.h"
+
+#include "ir/dominators.h"
+#include "ir/print.h"
+
+enum {
+    MAX_TYPES_SHOWN = 6
+};
+
+typedef struct {
+    const Function *function;
+    uint32_t *order; // For each instruction, its place in the function, from 1.
+    Dominators dominators;
+    IrFault fault;
+} Verifier;
+
+static bool is_blockless(const Value *value) {
+    return value->op > IR_NONE && value->op <= IR_GLOBAL;
+}
+
+static bool has_size(Type type) {
+    return type != TYPE_VOID && type != TYPE_OPAQUE;
+}
+
+static bool is_scalar_integer(Type type) {
+    return type_is_integer(type) && !type_is_vector(type);
+}
+
+static bool is_scalar_pointer(Type type) {
+    return type_is_pointer(type) && !type_is_vector(type);
+}
+
+static bool is_number(Type type) {
+    return type_is_integer(type) || type_is_float(type) || type_is_pointer(type);
+}
+
+static Type booleans_like(Type type) {
+    return vector_type(TYPE_I1, type_is_vector(type) ? type_length(type) : 0);
+}
+
+static bool cast_is_valid(unsigned op, Type from, Type to) {
+    if (!is_number(from) || !is_number(to))
+        return false;
+    if (op == IR_BITCAST)
+        return type_bits(from) == type_bits(to);
+    if (type_length(from) != type_length(to))
+        return false;
+    bool integers = type_is_integer(from) && type_is_integer(to);
+    bool floats = type_is_float(from) && type_is_float(to);
+    switch (op) {
+    case IR_TRUNC: return integers && type_bits(to) < type_bits(from);
+    case IR_FPTRUNC: return floats && type_bits(to) < type_bits(from);
+    case IR_FPEXT: return floats && type_bits(to) > type_bits(from);
+    case IR_FPTOUI:
+    case IR_FPTOSI: return type_is_float(from) && type_is_integer(to);
+    case IR_UITOFP:
+    case IR_SITOFP: return type_is_integer(from) && type_is_float(to);
+    case IR_PTRTOINT: return type_is_pointer(from) && type_is_integer(to);
+    case IR_INTTOPTR: return type_is_integer(from) && type_is_pointer(to);
+    case IR_ADDRSPACECAST: return type_is_pointer(from) && type_is_pointer(to) && from != to;
+    default: return integers && type_bits(to) > type_bits(from);
+    }
+}
+
+// What the letters I, F and T of a signature stand for, once they have been met.
+typedef struct {
+    Type integer;
+    Type real;
+    Type any;
+} Bindings;
+
+static bool bind(Type *bound, Type type) {
+    if (*bound == TYPE_VOID)
+        *bound = type;
+    return *bound == type;
+}
+
+static bool type_matches(char letter, Type type, Bindings *bindings) {
+    switch (letter) {
+    case 'I': return type_is_integer(type) && bind(&bindings->integer, type);
+    case 'F': return type_is_float(type) && bind(&bindings->real, type);
+    case 'T': return has_size(type) && bind(&bindings->any, type);
+    case 'b': return type == TYPE_I1;
+    case 'h': return type == TYPE_I16;
+    case 'i': return type == TYPE_I32;
+    case 'l': return type == TYPE_I64;
+    case 'f': return type == TYPE_F32;
+    case 'p': return is_scalar_pointer(type);
+    case 'v': return type == TYPE_VOID;
+    default: return type != TYPE_OPAQUE;
+    }
+}
+
+static bool is_pair(const TypeTable *types, Type type, Type first) {
+    return type_kind(type) == KIND_STRUCT && type_member_count(types, type) == 2 &&
+           type_member(types, type, 0) == first;
+}
+
+// The results that a signature's "*" cannot describe.
+static bool result_is_valid(const Function *function, const Value *call) {
+    const TypeTable *types = &function->module->types;
+    Type first = call->operand_count ? ir_operand(function, call, 0)->type : TYPE_VOID;
+    switch (call->op) {
+    case IR_UADD_OVERFLOW:
+    case IR_SADD_OVERFLOW:
+    case IR_USUB_OVERFLOW:
+    case IR_SSUB_OVERFLOW:
+    case IR_UMUL_OVERFLOW:
+    case IR_SMUL_OVERFLOW:
+    case IR_HW_DIV_SCALE:
+        return is_pair(types, call->type, first) &&
+               type_member(types, call->type, 1) == booleans_like(first);
+    case IR_FREXP:
+        return is_pair(types, call->type, first) &&
+               type_is_integer(type_member(types, call->type, 1)) &&
+               type_length(type_member(types, call->type, 1)) == type_length(first);
+    case IR_IS_FPCLASS: return call->type == booleans_like(first);
+    case IR_LDEXP: {
+        Type exponent = ir_operand(function, call, 1)->type;
+        return !type_is_vector(exponent) || type_length(exponent) == type_length(first);
+    }
+    case IR_MEMSET: return is_scalar_integer(ir_operand(function, call, 1)->type);
+    default: return !op_is(call->op, PROPERTY_FAMILY) || call->intrinsic_name;
+    }
+}
+
+static const char *check_intrinsic(const Function *function, const Value *call) {
+    const char *letter = op_table[call->op].signature;
+    Bindings bindings = {0};
+    if (!type_matches(*letter, call->type, &bindings))
+        return "its result has the wrong type";
+    uint32_t index = 0;
+    for (letter += 2; *letter && *letter != '.'; letter++, index++) {
+        if (index == call->operand_count)
+            return "it has too few arguments";
+        const Value *argument = ir_operand(function, call, index);
+        if (*letter == '#' && !value_is_constant(argument))
+            return "an argument that must be a constant is not one";
+        letter += *letter == '#';
+        if (!type_matches(*letter, argument->type, &bindings))
+            return "an argument has the wrong type";
+    }
+    if (!*letter && index < call->operand_count)
+        return "it has too many arguments";
+    return result_is_valid(function, call) ? NULL : "its types do not fit together";
+}
+
+static bool members_are_valid(const Function *function, const Value *whole) {
+    const TypeTable *types = &function->module->types;
+    if ((!type_is_vector(whole->type) && !type_is_aggregate(whole->type)) ||
+        type_member_count(types, whole->type) != whole->operand_count)
+        return false;
+    for (uint32_t i = 0; i < whole->operand_count; i++)
+        if (ir_operand(function, whole, i)->type != type_member(types, whole->type, i))
+            return false;
+    return true;
+}
+
+static bool member_is_valid(const Function *function, Type whole, const Value *index, Type member) {
+    const TypeTable *types = &function->module->types;
+    if (!is_scalar_integer(index->type))
+        return false;
+    if (type_is_vector(whole))
+        return member == type_element(whole);
+    return type_is_aggregate(whole) && value_is_constant(index) &&
+           index->bits < type_member_count(types, whole) &&
+           member == type_member(types, whole, index->bits);
+}
+
+static bool atomic_type_is_valid(const Value *value) {
+    if (value->predicate >= ATOMIC_FADD && value->predicate <= ATOMIC_FMINIMUM)
+        return type_is_float(value->type);
+    if (value->predicate == ATOMIC_XCHG)
+        return is_number(value->type);
+    return value->predicate < ATOMIC_OP_COUNT && is_scalar_integer(value->type);
+}
+
+static const char *check_access(const Value *value, Type address, Type moved) {
+    Access access = value->access;
+    if (!is_scalar_pointer(address))
+        return "the address must be a pointer";
+    if (!has_size(moved) || (access.ordering && type_is_aggregate(moved)))
+        return "it cannot move this type";
+    if (access.narrow_bytes && (moved != TYPE_I32 || access.narrow_bytes > 2))
+        return "a narrow access moves one or two bytes of an i32";
+    bool allowed = value->op == IR_LOAD
+                       ? access.ordering != ORDERING_RELEASE && access.ordering != ORDERING_ACQ_REL
+                   : value->op == IR_STORE
+                       ? access.ordering != ORDERING_ACQUIRE && access.ordering != ORDERING_ACQ_REL
+                       : access.ordering >= ORDERING_MONOTONIC;
+    return allowed ? NULL : "it cannot have this ordering";
+}
+
+static bool call_is_valid(const Function *function, const Value *call) {
+    if (!call->call || call->operand_count != call->call->parameter_count + 1 ||
+        !is_scalar_pointer(ir_operand(function, call, 0)->type))
+        return false;
+    for (uint32_t i = 1; i < call->operand_count; i++)
+        if (ir_operand(function, call, i)->type != call->call->parameters[i - 1].type)
+            return false;
+    return call->type == call->call->result.type && call->type != TYPE_OPAQUE;
+}
+
+static bool switch_is_valid(const Function *function, const Value *value, Type type) {
+    uint32_t successors = ir_block(function, value->block)->successors.count;
+    for (uint32_t i = 1; i < value->operand_count; i++) {
+        const Value *constant = ir_operand(function, value, i);
+        if ((constant->op != IR_CONSTANT && constant->op != IR_WIDE_CONSTANT) ||
+            constant->type != type || value->case_targets[i - 1] >= successors)
+            return false;
+    }
+    return is_scalar_integer(type);
+}
+
+static bool phi_is_valid(const Function *function, const Value *phi) {
+    for (uint32_t i = 0; i < phi->operand_count; i++)
+        if (ir_operand(function, phi, i)->type != phi->type)
+            return false;
+    return has_size(phi->type);
+}
+
+static bool pointer_sum_is_valid(Type type, Type pointer, Type index) {
+    return type_is_pointer(type) && (pointer == type || pointer == type_element(type)) &&
+           type_is_integer(index) &&
+           (!type_is_vector(index) || type_length(index) == type_length(type));
+}
+
+// Each case gives its rule unless the instruction keeps it.
+#define RULE(holds, rule) ((holds) ? NULL : (rule))
+
+static const char *check_memory_or_control(const Function *function, const Value *value,
+                                           const Type *types) {
+    Type type = value->type;
+    uint32_t count = value->operand_count;
+    switch (value->op) {
+    case IR_LOAD: return count == 1 ? check_access(value, types[0], type) : "it needs an address";
+    case IR_STORE:
+        return count == 2 && type == TYPE_VOID ? check_access(value, types[0], types[1])
+                                               : "it needs an address and a value";
+    case IR_ATOMIC_RMW:
+        return count == 2 && types[1] == type && atomic_type_is_valid(value)
+                   ? check_access(value, types[0], type)
+                   : "the operation does not work on this type";
+    case IR_CMPXCHG:
+        return count == 3 && types[1] == type && types[2] == type &&
+                       (is_scalar_integer(type) || is_scalar_pointer(type))
+                   ? check_access(value, types[0], type)
+                   : "it needs two integers or pointers";
+    case IR_FENCE:
+        return RULE(value->access.ordering >= ORDERING_ACQUIRE, "it must acquire or release");
+    case IR_ALLOCA:
+        return RULE(type == pointer_type(SPACE_PRIVATE) && is_power_of_two(value->slot.alignment) &&
+                        (count == 0 || (count == 1 && is_scalar_integer(types[0]))),
+                    "it needs an alignment and an integer count, and gives a private pointer");
+    case IR_CALL: return RULE(call_is_valid(function, value), "it does not fit its signature");
+    case IR_INLINE_ASM:
+        return RULE(value->inline_asm && type != TYPE_OPAQUE,
+                    "it needs a text and a result with a size");
+    case IR_PHI: return RULE(phi_is_valid(function, value), "its operands must have its type");
+    case IR_BR:
+    case IR_UNREACHABLE: return RULE(count == 0, "it has no operands");
+    case IR_COND_BR: return RULE(count == 1 && types[0] == TYPE_I1, "the condition must be an i1");
+    case IR_SWITCH:
+        return RULE(switch_is_valid(function, value, types[0]),
+                    "it needs an integer, and constants of its type");
+    case IR_RET:
+        // The expansions may split a result into registers.
+        return RULE(count > 0 || function->global->signature.result.type == TYPE_VOID ||
+                        type_is_aggregate(function->global->signature.result.type),
+                    "the function has a result");
+    default: return NULL;
+    }
+}
+
+static inline const char *check_types(const Function *function, const Value *value) {
+    Type type = value->type;
+    uint32_t count = value->operand_count;
+    Type types[3] = {TYPE_VOID, TYPE_VOID, TYPE_VOID};
+    for (uint32_t i = 0; i < MIN(count, 3); i++)
+        types[i] = ir_operand(function, value, i)->type;
+    bool binary = count == 2 && types[0] == type && types[1] == type;
+    switch (value->op) {
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR:
+        if (count == 2 && type == TYPE_I64 && types[0] == type && types[1] == TYPE_I32)
+            return NULL;
+        // fall through
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_UDIV:
+    case IR_SDIV:
+    case IR_UREM:
+    case IR_SREM:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR: return RULE(binary && type_is_integer(type), "it needs two integers of one type");
+    case IR_FADD:
+    case IR_FSUB:
+    case IR_FMUL:
+    case IR_FDIV:
+    case IR_FREM: return RULE(binary && type_is_float(type), "it needs two floats of one type");
+    case IR_FNEG:
+        return RULE(count == 1 && types[0] == type && type_is_float(type), "it needs a float");
+    case IR_UMUL_HIGH:
+    case IR_SMUL_HIGH: return RULE(binary && type == TYPE_I32, "it works on i32");
+    case IR_FIND_HIGH_BIT:
+    case IR_FIND_LOW_BIT:
+        return RULE(count == 1 && types[0] == type && type == TYPE_I32, "it works on i32");
+    case IR_FREEZE:
+    case IR_LANE_COPY: return RULE(count == 1 && types[0] == type, "it keeps its operand's type");
+    case IR_ICMP:
+    case IR_FCMP:
+        if (!is_number(types[0]) || type_is_float(types[0]) != (value->op == IR_FCMP))
+            return value->op == IR_FCMP ? "it compares floats" : "it compares integers or pointers";
+        return RULE(count == 2 && types[0] == types[1] && type == booleans_like(types[0]) &&
+                        *predicate_name(value->op, value->predicate),
+                    "it needs a predicate and two operands of one type, and gives i1");
+    case IR_SELECT:
+        return RULE(count == 3 && types[1] == type && types[2] == type &&
+                        (types[0] == TYPE_I1 || types[0] == booleans_like(type)),
+                    "it needs an i1, or one for each element, and two values of one type");
+    case IR_PTRADD:
+        return RULE(count == 2 && pointer_sum_is_valid(type, types[0], types[1]),
+                    "it needs a pointer and an integer, or as many of each");
+    case IR_BUILD:
+        return RULE(members_are_valid(function, value), "its operands must be its type's members");
+    case IR_EXTRACT:
+        return RULE(count == 2 &&
+                        member_is_valid(function, types[0], ir_operand(function, value, 1), type),
+                    "it needs the index of a member of its result's type");
+    case IR_INSERT:
+        return RULE(count == 3 && types[0] == type &&
+                        member_is_valid(function, type, ir_operand(function, value, 2), types[1]),
+                    "it needs the index of a member of the new value's type");
+    case IR_SHUFFLE:
+        return RULE(count == 2 && types[0] == types[1] && type_is_vector(types[0]) &&
+                        type_is_vector(type) && type_element(type) == type_element(types[0]) &&
+                        value->shuffle_mask,
+                    "it needs two vectors of one type and a mask");
+    default: break;
+    }
+    if (value->op >= IR_TRUNC && value->op <= IR_BITCAST)
+        return RULE(count == 1 && cast_is_valid(value->op, types[0], type),
+                    "it cannot convert between these types");
+    if (op_is_intrinsic(value->op))
+        return check_intrinsic(function, value);
+    return check_memory_or_control(function, value, types);
+}
+
+// The message goes on to give the types, since most rules are about them.
+static bool blame(Verifier *verifier, ValueId id, const char *rule) {
+    const Function *function = verifier->function;
+    const Value *value = ir_value(function, id);
+    Buffer message = {.arena = function->scratch};
+    buffer_printf(&message, "invalid '%s%s' (", op_is_intrinsic(value->op) ? "llvm." : "",
+                  op_table[value->op].spelling);
+    for (uint32_t i = 0; i < MIN(value->operand_count, MAX_TYPES_SHOWN); i++) {
+        buffer_text(&message, i ? ", " : "");
+        if (value->operands[i] < function->value_count)
+            print_type(&function->module->types, ir_operand(function, value, i)->type, &message);
+    }
+    buffer_text(&message, value->operand_count > MAX_TYPES_SHOWN ? ", ...) -> " : ") -> ");
+    print_type(&function->module->types, value->type, &message);
+    buffer_printf(&message, ": %s", rule);
+    verifier->fault.message = buffer_c_string(&message);
+    verifier->fault.instruction = id;
+    return false;
+}
+
+static bool blame_block(Verifier *verifier, BlockId block, const char *rule) {
+    Buffer message = {.arena = verifier->function->scratch};
+    buffer_printf(&message, "invalid block bb%u: %s", block, rule);
+    verifier->fault.message = buffer_c_string(&message);
+    return false;
+}
+
+static bool successor_count_fits(unsigned op, uint32_t count) {
+    return op == IR_SWITCH ? count > 0 : count == (op == IR_COND_BR ? 2U : op == IR_BR);
+}
+
+static bool number_instructions(Verifier *verifier, BlockId id, uint32_t *count) {
+    const Function *function = verifier->function;
+    const Block *block = ir_block(function, id);
+    if (!block->body.count)
+        return blame_block(verifier, id, "it is empty");
+    uint32_t phis = block->phis.count;
+    uint32_t total = phis + block->body.count;
+    for (uint32_t i = 0; i < total; i++) {
+        ValueId instruction = i < phis ? block->phis.items[i] : block->body.items[i - phis];
+        const Value *value = ir_value(function, instruction);
+        if (value->op <= IR_GLOBAL || value->block != id || value->replacement ||
+            verifier->order[instruction])
+            return blame_block(verifier, id,
+                               "it lists a value that is replaced, repeated or not its own");
+        verifier->order[instruction] = ++*count;
+        if ((value->op == IR_PHI) != (i < phis))
+            return blame(verifier, instruction,
+                         "phis, and only they, go in a block's list of phis");
+        if (op_is(value->op, PROPERTY_TERMINATOR) != (i + 1 == total))
+            return blame(verifier, instruction, "a block ends with its only terminator");
+        if (i < phis && value->operand_count != block->predecessors.count)
+            return blame(verifier, instruction, "it needs an operand for each predecessor");
+    }
+    if (!successor_count_fits(ir_terminator(function, id)->op, block->successors.count))
+        return blame(verifier, vec_last(&block->body),
+                     "its block has the wrong number of successors");
+    return true;
+}
+
+// The two lists of edges are compared by a sum of hashes, which takes linear time.
+static bool check_edges(Verifier *verifier) {
+    const Function *function = verifier->function;
+    uint32_t count = function->blocks.count;
+    uint64_t *sums = NEW_ARRAY(function->scratch, uint64_t, count);
+    BlockId *last_source = NEW_ARRAY(function->scratch, BlockId, count); // Plus one.
+    for (BlockId id = 0; id < count; id++) {
+        if (id != ENTRY_BLOCK && !last_source[id])
+            return blame_block(verifier, id,
+                               "no earlier block leads to it, so the blocks are not sorted");
+        VEC_FOR_EACH (successor, &ir_block(function, id)->successors) {
+            if (*successor >= count || *successor == ENTRY_BLOCK ||
+                last_source[*successor] == id + 1)
+                return blame_block(verifier, id, "a successor is repeated, missing or the entry");
+            last_source[*successor] = id + 1;
+            sums[*successor] += hash_mix(0, id + 1);
+        }
+    }
+    for (BlockId id = 0; id < count; id++) {
+        VEC_FOR_EACH (predecessor, &ir_block(function, id)->predecessors)
+            sums[id] -= hash_mix(0, (uint64_t)*predecessor + 1);
+        if (sums[id])
+            return blame_block(verifier, id, "its predecessors are not the blocks that lead to it");
+    }
+    return true;
+}
+
+static inline bool check_instruction(Verifier *verifier, ValueId id) {
+    const Function *function = verifier->function;
+    const Value *value = ir_value(function, id);
+    for (uint32_t i = 0; i < value->operand_count; i++) {
+        ValueId used = value->operands[i];
+        if (used == NO_VALUE || used >= function->value_count)
+            return blame(verifier, id, "an operand is missing");
+        const Value *operand = ir_value(function, used);
+        if (operand->replacement)
+            return blame(verifier, id, "an operand has been replaced");
+        if (is_blockless(operand))
+            continue;
+        bool is_phi = value->op == IR_PHI;
+        BlockId place =
+            is_phi ? ir_block(function, value->block)->predecessors.items[i] : value->block;
+        if (!verifier->order[used] ||
+            (operand->block == place ? !is_phi && verifier->order[used] >= verifier->order[id]
+                                     : !dominates(&verifier->dominators, operand->block, place))) {
+            verifier->fault.undominated = used;
+            return blame(verifier, id, "an operand's definition does not dominate it");
+        }
+    }
+    const char *rule = check_types(function, value);
+    return !rule || blame(verifier, id, rule);
+}
+
+IrFault find_ir_fault(const Function *function) {
+    Verifier verifier = {.function = function,
+                         .order = NEW_ARRAY(function->scratch, uint32_t, function->value_count)};
+    uint32_t count = 0;
+    for (BlockId id = 0; id < function->blocks.count; id++)
+        if (!number_instructions(&verifier, id, &count))
+            return verifier.fault;
+    if (!check_edges(&verifier))
+        return verifier.fault;
+    if (function->blocks.count > 1)
+        verifier.dominators = find_dominators(function);
+    VEC_FOR_EACH (block, &function->blocks) {
+        VEC_FOR_EACH (id, &block->phis)
+            if (!check_instruction(&verifier, *id))
+                return verifier.fault;
+        VEC_FOR_EACH (id, &block->body)
+            if (!check_instruction(&verifier, *id))
+                return verifier.fault;
+    }
+    return verifier.fault;
+}
+
+void verify_ir(const Function *function, const char *after_pass) {
+    IrFault fault = find_ir_fault(function);
+    if (!fault.message)
+        return;
+    Buffer instruction = {.arena = function->scratch};
+    SourcePos position = function->global->position;
+    if (fault.instruction) {
+        buffer_text(&instruction, ", in: ");
+        print_ir_instruction(function, fault.instruction, &instruction);
+        position = MAX(position, ir_value(function, fault.instruction)->position);
+    }
+    fail_at(ir_failure(function), position, "internal error: after '%s' on '%.*s': %s%s",
+            after_pass, STRING_ARGS(function->global->name), fault.message,
+            buffer_c_string(&instruction));
+}

@@ -1,0 +1,84 @@
+#include "read/attributes.h"
+
+enum {
+    MAX_GROUP_SIZE = 1024
+};
+
+// Takes the text up to the next comma off the list, without the spaces around it.
+static String next_item(String *list) {
+    uint32_t end = 0;
+    while (end < list->length && list->bytes[end] != ',')
+        end++;
+    String item = {list->bytes, end};
+    end += end < list->length;
+    *list = (String){list->bytes + end, list->length - end};
+    while (item.length && item.bytes[0] == ' ')
+        item = (String){item.bytes + 1, item.length - 1};
+    while (item.length && item.bytes[item.length - 1] == ' ')
+        item.length--;
+    return item;
+}
+
+// Reads "first" or "first,second". What is absent stays as it was.
+static void decode_numbers(Failure *failure, const Global *function, const char *key,
+                           uint16_t *first, uint16_t *second) {
+    const String *value = function_attribute(function, key);
+    if (!value)
+        return;
+    String rest = *value;
+    for (uint16_t *number = first; number;
+         number = number == first && rest.length ? second : NULL) {
+        String item = next_item(&rest);
+        uint32_t digits = 0;
+        for (*number = 0; digits < item.length && (unsigned)(item.bytes[digits] - '0') < 10;
+             digits++)
+            *number = (uint16_t)MIN(*number * 10 + (item.bytes[digits] - '0'), UINT16_MAX);
+        if (digits == 0 || digits < item.length)
+            fail_at(failure, function->position, "the attribute \"%s\" needs numbers, not \"%.*s\"",
+                    key, STRING_ARGS(*value));
+    }
+}
+
+static bool flushes(String mode) {
+    return string_is(mode, "preserve-sign") || string_is(mode, "positive-zero");
+}
+
+// The text is "results,operands", or one mode for both.
+static DenormalMode decode_denormals(const String *value, DenormalMode otherwise) {
+    if (!value || !value->length)
+        return otherwise;
+    String rest = *value;
+    String results = next_item(&rest);
+    String operands = rest.length ? next_item(&rest) : results;
+    return (flushes(results) ? 0 : DENORMALS_WRITTEN) | (flushes(operands) ? 0 : DENORMALS_READ);
+}
+
+static bool decode_flag(const String *value, bool otherwise) {
+    return value && value->length ? string_is(*value, "true") : otherwise;
+}
+
+void decode_attributes(Failure *failure, Global *function) {
+    FunctionAttributes *attributes = &function->attributes;
+    attributes->ieee_mode = decode_flag(function_attribute(function, "amdgpu-ieee"), true);
+    attributes->dx10_clamp = decode_flag(function_attribute(function, "amdgpu-dx10-clamp"), true);
+    attributes->f16_f64_denormals =
+        decode_denormals(function_attribute(function, "denormal-fp-math"), DENORMALS_KEPT);
+    attributes->f32_denormals = decode_denormals(
+        function_attribute(function, "denormal-fp-math-f32"), attributes->f16_f64_denormals);
+
+    decode_numbers(failure, function, "amdgpu-flat-work-group-size", &attributes->min_group_size,
+                   &attributes->max_group_size);
+    // As in llc, a range that cannot be met counts for nothing.
+    if (attributes->min_group_size < 1 || attributes->min_group_size > attributes->max_group_size ||
+        attributes->max_group_size > MAX_GROUP_SIZE) {
+        attributes->min_group_size = 1;
+        attributes->max_group_size = MAX_GROUP_SIZE;
+    }
+    decode_numbers(failure, function, "amdgpu-waves-per-eu", &attributes->min_waves,
+                   &attributes->max_waves);
+    if (attributes->min_waves < 1 ||
+        (attributes->max_waves && attributes->min_waves > attributes->max_waves))
+        attributes->min_waves = attributes->max_waves = 0;
+    decode_numbers(failure, function, "amdgpu-num-vgpr", &attributes->max_vgprs, NULL);
+    decode_numbers(failure, function, "amdgpu-num-sgpr", &attributes->max_sgprs, NULL);
+}

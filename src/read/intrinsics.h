@@ -1,0 +1,36 @@
+// From the name of one of LLVM's intrinsics, old spellings included, to our IR.
+#ifndef WAVELC_READ_INTRINSICS_H
+#define WAVELC_READ_INTRINSICS_H
+
+#include "read/body.h"
+
+typedef enum {
+    INTRINSIC_UNKNOWN,
+    INTRINSIC_OPERATION,
+    INTRINSIC_HINT,           // It is dropped, and its arguments need not be read.
+    INTRINSIC_FIRST_ARGUMENT, // It returns that.
+    INTRINSIC_FALSE,
+    INTRINSIC_OBJECT_SIZE,
+    INTRINSIC_FROM_HALF_BITS,
+    INTRINSIC_TO_HALF_BITS,
+    INTRINSIC_ATOMIC, // An atomicrmw, from before LLVM had it for this operation.
+} IntrinsicKind;
+
+typedef struct {
+    IntrinsicKind kind;
+    uint16_t code; // The Op or AtomicOp.
+    uint16_t spelling_length;
+} Intrinsic;
+
+static inline bool is_intrinsic_name(String name) {
+    return string_starts_with(name, "llvm.");
+}
+
+// It searches all rows, so keep the answer.
+Intrinsic find_intrinsic(String name);
+
+// Returns NO_VALUE for a call that leaves neither an instruction nor a result.
+ValueId body_intrinsic(Body *body, Intrinsic intrinsic, String name, const Signature *call,
+                       const ValueId *arguments);
+
+#endif

@@ -1,0 +1,96 @@
+// Calls of functions, intrinsics and inline assembly.
+#include "read/parser.h"
+
+static Intrinsic look_up_intrinsic(Parser *parser) {
+    String name = parser->lexer.token.text;
+    uint32_t *slot = string_map_slot(parser->scratch, &parser->intrinsic_names, name);
+    if (!*slot) {
+        Intrinsic intrinsic = find_intrinsic(name);
+        if (intrinsic.kind == INTRINSIC_UNKNOWN)
+            FAIL_HERE(parser, "the intrinsic '%.*s' is unknown or not supported",
+                      STRING_ARGS(name));
+        vec_push(parser->scratch, &parser->intrinsics, intrinsic);
+        *slot = parser->intrinsics.count;
+    }
+    return parser->intrinsics.items[*slot - 1];
+}
+
+// Pushes the values to the stack, and points the signature at the parser's own parameters.
+static void parse_arguments(Parser *parser, Signature *call) {
+    parser->parameters.count = 0;
+    expect(parser, '(');
+    while (!accept(parser, ')')) {
+        if (parser->parameters.count && !accept(parser, ','))
+            fail_expected(parser, "',' or ')'");
+        Type type = parse_sized_type(parser);
+        vec_reserve(parser->scratch, &parser->parameters, parser->parameters.count + 1);
+        Parameter *parameter = &parser->parameters.items[parser->parameters.count++];
+        *parameter = (Parameter){.type = type};
+        if (!at_token(parser, TOKEN_LOCAL))
+            parse_parameter_attributes(parser, parameter);
+        vec_push(parser->scratch, &parser->stack, parse_value(parser, type));
+    }
+    call->parameters = parser->parameters.items;
+    call->parameter_count = parser->parameters.count;
+}
+
+static ValueId parse_intrinsic_call(Parser *parser, Signature *call) {
+    String name = parser->lexer.token.text;
+    Intrinsic intrinsic = look_up_intrinsic(parser);
+    advance(parser);
+    if (intrinsic.kind == INTRINSIC_HINT && at_token(parser, '('))
+        skip_parentheses(parser);
+    else
+        parse_arguments(parser, call);
+    return body_intrinsic(&parser->body, intrinsic, name, call, parser->stack.items);
+}
+
+static ValueId parse_inline_asm(Parser *parser, Signature *call) {
+    Function *function = parser->body.builder.function;
+    InlineAsm *assembly = NEW(function->arena, InlineAsm);
+    assembly->has_side_effects = accept_word(parser, "sideeffect");
+    accept_word(parser, "alignstack");
+    accept_word(parser, "inteldialect");
+    accept_word(parser, "unwind");
+    assembly->text = parse_string(parser);
+    expect(parser, ',');
+    assembly->constraints = parse_string(parser);
+    parse_arguments(parser, call);
+    ValueId id = build(&parser->body.builder, IR_INLINE_ASM, call->result.type, parser->stack.items,
+                       parser->stack.count);
+    ir_value(function, id)->inline_asm = assembly;
+    return id;
+}
+
+static ValueId parse_function_call(Parser *parser, Signature *call, unsigned space) {
+    Function *function = parser->body.builder.function;
+    vec_push(parser->scratch, &parser->stack, parse_value(parser, pointer_type(space)));
+    parse_arguments(parser, call);
+    if (call->parameter_count)
+        call->parameters = arena_copy(function->arena, call->parameters,
+                                      call->parameter_count * sizeof(Parameter));
+    ValueId id = build(&parser->body.builder, IR_CALL, call->result.type, parser->stack.items,
+                       parser->stack.count);
+    ir_value(function, id)->call = arena_copy(function->arena, call, sizeof *call);
+    return id;
+}
+
+ValueId parse_call(Parser *parser) {
+    Signature call = {.convention = parse_convention(parser)};
+    parse_parameter_attributes(parser, &call.result);
+    unsigned space = parse_address_space(parser);
+    call.result.type = parse_call_type(parser, &call.variadic);
+    ValueId id;
+    if (at_token(parser, TOKEN_GLOBAL) && is_intrinsic_name(parser->lexer.token.text))
+        id = parse_intrinsic_call(parser, &call);
+    else if (accept_word(parser, "asm"))
+        id = parse_inline_asm(parser, &call);
+    else
+        id = parse_function_call(parser, &call, space);
+    parser->stack.count = 0;
+    if (!at_token(parser, TOKEN_LOCAL))
+        parse_function_attributes(parser, NULL);
+    if (at_token(parser, '[')) // Operand bundles, which are only hints on these chips.
+        lexer_skip_group(&parser->lexer);
+    return id;
+}

@@ -1,0 +1,190 @@
+// Types. A typed pointer loses its pointee, and what has no size becomes TYPE_OPAQUE.
+#include "read/parser.h"
+
+const char *parser_type_name(const Parser *parser, Type type) {
+    return type_name(parser->scratch, &parser->module->types, type);
+}
+
+static bool has_size(Type type) {
+    return type != TYPE_VOID && type != TYPE_OPAQUE;
+}
+
+// Named types can nest without nesting in the text, so each aggregate's depth is kept.
+static Type limit_depth(Parser *parser, Type type, const Type *members, uint32_t count,
+                        SourcePos position) {
+    IndexList *depths = &parser->state->aggregate_depths;
+    uint32_t depth = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (type_is_aggregate(members[i]))
+            depth = MAX(depth, depths->items[members[i] >> 4]);
+    if (depth == MAX_NESTING)
+        FAIL_AT(parser, position, "this type is nested more than %d deep, which is the limit",
+                MAX_NESTING);
+    while (depths->count <= type >> 4)
+        vec_push(parser->module->arena, depths, 1);
+    depths->items[type >> 4] = depth + 1;
+    return type;
+}
+
+Type checked_struct_type(Parser *parser, const Type *members, uint32_t count, bool packed,
+                         SourcePos position) {
+    for (uint32_t i = 0; i < count; i++)
+        if (members[i] == TYPE_OPAQUE)
+            return TYPE_OPAQUE;
+    Module *module = parser->module;
+    Type type = struct_type(module->arena, &module->types, members, count, packed, position);
+    return limit_depth(parser, type, members, count, position);
+}
+
+static Type parse_struct_type(Parser *parser, bool packed, SourcePos position) {
+    uint32_t first = parser->stack.count;
+    advance(parser);
+    if (!at_token(parser, '}')) {
+        do
+            vec_push(parser->scratch, &parser->stack, parse_type(parser));
+        while (accept(parser, ','));
+    }
+    expect(parser, '}');
+    if (packed)
+        expect(parser, '>');
+    uint32_t count = parser->stack.count - first;
+    parser->stack.count = first;
+    return checked_struct_type(parser, count ? parser->stack.items + first : &first, count, packed,
+                               position);
+}
+
+static Type parse_array_type(Parser *parser, SourcePos position) {
+    advance(parser);
+    uint64_t count = parse_number(parser, INT64_MAX, "an array's length");
+    expect_word(parser, "x");
+    Type element = parse_type(parser);
+    expect(parser, ']');
+    if (element == TYPE_OPAQUE)
+        return TYPE_OPAQUE;
+    Type type = array_type(parser->module->arena, &parser->module->types, element, count, position);
+    return limit_depth(parser, type, &element, 1, position);
+}
+
+static Type parse_vector_type(Parser *parser, SourcePos position) {
+    if (at_word(parser, "vscale"))
+        FAIL_AT(parser, position, "scalable vectors are not supported");
+    unsigned length = (unsigned)parse_number(parser, MAX_VECTOR_LENGTH, "a vector's length");
+    expect_word(parser, "x");
+    Type element = parse_type(parser);
+    expect(parser, '>');
+    if (length == 0 || !has_size(element) || type_is_aggregate(element) || type_is_vector(element))
+        FAIL_AT(parser, position, "a vector needs one or more integers, floats or pointers");
+    return vector_type(element, length);
+}
+
+// A type that is met again while it is being read has no size there; a pointer to it is fine.
+Type resolve_named_type(Parser *parser, uint32_t index) {
+    NamedType *named = &parser->state->named_types.items[index];
+    if (!named->started) {
+        named->started = true;
+        Lexer saved = parser->lexer;
+        lexer_seek(&parser->lexer, named->offset);
+        if (!accept_word(parser, "opaque"))
+            named->type = parse_type(parser);
+        named->end = parser->lexer.token.offset;
+        parser->lexer = saved;
+    }
+    return named->type;
+}
+
+static Type parse_named_type(Parser *parser) {
+    uint32_t number = string_map_get(&parser->state->type_names, parser->lexer.token.text);
+    if (!number)
+        FAIL_HERE(parser, "expected a type, but %s is not the name of one", describe_token(parser));
+    advance(parser);
+    if (at_token(parser, '*') || at_token(parser, TOKEN_ADDRSPACE))
+        return TYPE_OPAQUE;
+    return resolve_named_type(parser, number - 1);
+}
+
+static Type parse_bracketed_or_named_type(Parser *parser) {
+    SourcePos position = token_position(parser);
+    switch (parser->lexer.token.kind) {
+    case TOKEN_LOCAL: return parse_named_type(parser);
+    case '{': return parse_struct_type(parser, false, position);
+    case '[': return parse_array_type(parser, position);
+    case '<':
+        advance(parser);
+        return at_token(parser, '{') ? parse_struct_type(parser, true, position)
+                                     : parse_vector_type(parser, position);
+    default:
+        if (at_token(parser, TOKEN_UNSUPPORTED_TYPE) || at_word(parser, "target"))
+            FAIL_HERE(parser, "the type %s is not supported", describe_token(parser));
+        fail_expected(parser, "a type");
+    }
+}
+
+// Returns whether it ends in "...".
+static bool parse_parameter_types(Parser *parser) {
+    enter_nesting(parser);
+    advance(parser);
+    bool variadic = false;
+    if (!at_token(parser, ')')) {
+        do {
+            variadic = accept(parser, TOKEN_ELLIPSIS);
+            if (!variadic)
+                parse_type(parser);
+        } while (!variadic && accept(parser, ','));
+    }
+    expect(parser, ')');
+    parser->depth--;
+    return variadic;
+}
+
+// With `variadic` given, a function type gives its result.
+static inline Type parse_type_or_signature(Parser *parser, bool *variadic) {
+    Type type;
+    if (at_token(parser, TOKEN_TYPE)) {
+        type = (Type)take_value(parser);
+    } else if (accept(parser, TOKEN_PTR)) {
+        type = pointer_type(parse_address_space(parser));
+    } else {
+        enter_nesting(parser);
+        type = parse_bracketed_or_named_type(parser);
+        parser->depth--;
+    }
+    for (;;) {
+        if (at_token(parser, '*') || at_token(parser, TOKEN_ADDRSPACE)) {
+            type = pointer_type(parse_address_space(parser));
+            expect(parser, '*');
+        } else if (at_token(parser, '(')) {
+            bool ends_in_ellipsis = parse_parameter_types(parser);
+            if (variadic && !at_token(parser, '*') && !at_token(parser, TOKEN_ADDRSPACE)) {
+                *variadic = ends_in_ellipsis;
+                return type;
+            }
+            type = TYPE_OPAQUE;
+        } else {
+            return type;
+        }
+    }
+}
+
+Type parse_compound_type(Parser *parser) {
+    return parse_type_or_signature(parser, NULL);
+}
+
+Type parse_call_type(Parser *parser, bool *variadic) {
+    return parse_type_or_signature(parser, variadic);
+}
+
+Type parse_sized_type(Parser *parser) {
+    SourcePos position = token_position(parser);
+    Type type = parse_type(parser);
+    if (!has_size(type))
+        FAIL_AT(parser, position, "a type with a size is needed here");
+    return type;
+}
+
+void expect_type(Parser *parser, Type type) {
+    SourcePos position = token_position(parser);
+    Type found = parse_type(parser);
+    if (found != type)
+        FAIL_AT(parser, position, "expected the type %s, but found %s",
+                parser_type_name(parser, type), parser_type_name(parser, found));
+}

@@ -1,0 +1,210 @@
+// What the parts of the text parser share. Each parse_ function starts at the current token and
+// leaves the one after what it read. Recursion follows the nesting of the text, which is limited.
+#ifndef WAVELC_READ_PARSER_H
+#define WAVELC_READ_PARSER_H
+
+#include "read/intrinsics.h"
+#include "read/lexer.h"
+
+enum {
+    MAX_NESTING = 256, // Of types and constants.
+    MAX_ALIGNMENT = 1 << 30,
+    MAX_VARIABLE_BYTES = 1 << 30,
+    MAX_INPUT_BYTES = 1 << 30,
+};
+
+typedef struct {
+    uint32_t offset; // Of its definition.
+    uint32_t end;
+    bool started;
+    Type type; // TYPE_OPAQUE until it has been read.
+} NamedType;
+
+// Where things are defined, since the text may use them first. They are read when needed.
+typedef struct ReaderState {
+    Source source;
+    Module *module;
+    StringMap type_names; // To an index into named_types, plus one.
+    VEC(NamedType) named_types;
+    IndexList aggregate_depths;
+    IntMap attribute_groups;   // To the offset of the opening brace.
+    IntMap metadata_nodes;     // To the offset after the equals sign.
+    IndexList parameter_names; // The offsets of those of all definitions, 0 for a nameless one.
+    IndexList first_parameter_name; // For each global, an index into them.
+} ReaderState;
+
+// A value or block of the function being read.
+typedef struct {
+    enum {
+        LOCAL_UNSEEN,
+        LOCAL_VALUE,
+        LOCAL_BLOCK
+    } kind;
+    uint32_t id;
+    uint32_t first_use; // Its offset while the local is used but not defined, otherwise 0.
+} Local;
+
+typedef struct {
+    Lexer lexer;
+    ReaderState *state;
+    Module *module;
+    Arena *scratch;
+    unsigned depth;
+    IndexList stack;           // Lists of types, values or indices that are being gathered.
+    VEC(Parameter) parameters; // Of the function or call being read.
+
+    // In a body, or in the stand-in for one that holds the constants of initialisers.
+    Body body;
+    bool locals_allowed;
+    bool in_phi;
+    VEC(Local) numbered_locals;
+    VEC(Local) named_locals;
+    StringMap local_names;  // To an index into named_locals, plus one.
+    IntMap distant_numbers; // Likewise.
+    uint32_t next_number;
+    uint32_t undefined_locals;
+
+    VEC(Intrinsic) intrinsics;
+    StringMap intrinsic_names; // To an index into those, plus one.
+} Parser;
+
+static inline void advance(Parser *parser) {
+    lexer_advance(&parser->lexer);
+}
+
+static inline bool at_token(const Parser *parser, unsigned kind) {
+    return parser->lexer.token.kind == kind;
+}
+
+static inline bool at_word(const Parser *parser, const char *word) {
+    return parser->lexer.token.kind >= TOKEN_WORD && string_is(parser->lexer.token.text, word);
+}
+
+static inline bool accept(Parser *parser, unsigned kind) {
+    if (!at_token(parser, kind))
+        return false;
+    advance(parser);
+    return true;
+}
+
+static inline bool accept_word(Parser *parser, const char *word) {
+    if (!at_word(parser, word))
+        return false;
+    advance(parser);
+    return true;
+}
+
+// Returns the current token's value, and goes on.
+static inline uint64_t take_value(Parser *parser) {
+    uint64_t value = parser->lexer.token.value;
+    advance(parser);
+    return value;
+}
+
+static inline SourcePos position_at(const Parser *parser, uint32_t offset) {
+    return parser->state->source.start + offset;
+}
+
+static inline SourcePos token_position(const Parser *parser) {
+    return position_at(parser, parser->lexer.token.offset);
+}
+
+#define FAIL_AT(parser, position, ...) fail_at((parser)->scratch->failure, position, __VA_ARGS__)
+#define FAIL_HERE(parser, ...) FAIL_AT(parser, token_position(parser), __VA_ARGS__)
+
+// parser.c
+
+// The current token as it is written, in quotes, for a message.
+const char *describe_token(const Parser *parser);
+_Noreturn void fail_expected(const Parser *parser, const char *what);
+_Noreturn void fail_expected_mark(const Parser *parser, char mark);
+
+static inline void expect(Parser *parser, char mark) {
+    if (!accept(parser, (unsigned)mark))
+        fail_expected_mark(parser, mark);
+}
+
+void expect_word(Parser *parser, const char *word);
+uint64_t parse_number(Parser *parser, uint64_t limit, const char *what);
+String parse_string(Parser *parser);
+uint32_t parse_alignment(Parser *parser);     // From the word "align".
+unsigned parse_address_space(Parser *parser); // 0 if there is no "addrspace".
+void skip_parentheses(Parser *parser);        // If there are any.
+void enter_nesting(Parser *parser);           // `depth--` leaves it.
+
+// parse_type.c
+
+Type parse_compound_type(Parser *parser);
+
+// A function type gives TYPE_OPAQUE.
+static inline Type parse_type(Parser *parser) {
+    const char *next = parser->lexer.next;
+    // A name, number or comma straight after a simple type shows that nothing is built on it.
+    if (at_token(parser, TOKEN_TYPE) &&
+        (next[0] == ',' || (next[0] == ' ' && (next[1] == '%' || (unsigned)(next[1] - '0') < 10))))
+        return (Type)take_value(parser);
+    return parse_compound_type(parser);
+}
+
+Type parse_sized_type(Parser *parser);
+void expect_type(Parser *parser, Type type);
+// The type after "call": a result, or a function type, of which it gives the result.
+Type parse_call_type(Parser *parser, bool *variadic);
+Type resolve_named_type(Parser *parser, uint32_t index);
+Type checked_struct_type(Parser *parser, const Type *members, uint32_t count, bool packed,
+                         SourcePos position);
+const char *parser_type_name(const Parser *parser, Type type);
+
+// parse_constant.c
+
+ValueId parse_constant(Parser *parser, Type type);
+void parse_initialiser(Parser *parser, Global *variable);
+// Makes parse_constant usable outside a body.
+void prepare_for_constants(Parser *parser);
+
+// parse_function.c
+
+ValueId parse_local(Parser *parser, Type type);
+BlockId parse_block_name(Parser *parser);
+
+static inline ValueId parse_value(Parser *parser, Type type) {
+    return at_token(parser, TOKEN_LOCAL) && parser->locals_allowed ? parse_local(parser, type)
+                                                                   : parse_constant(parser, type);
+}
+
+static inline ValueId parse_typed_value(Parser *parser) {
+    return parse_value(parser, parse_type(parser));
+}
+
+// The same, where the type is known beforehand.
+static inline ValueId parse_value_of_type(Parser *parser, Type type) {
+    expect_type(parser, type);
+    return parse_value(parser, type);
+}
+
+// parse_instruction.c
+
+// From the opcode to the last attachment. Returns NO_VALUE if there is no result.
+ValueId parse_instruction(Parser *parser);
+ValueId parse_constant_expression(Parser *parser);
+
+// parse_call.c
+
+ValueId parse_call(Parser *parser); // After the flags.
+
+// parse_attributes.c
+
+Convention parse_convention(Parser *parser);
+void parse_parameter_attributes(Parser *parser, Parameter *parameter);
+// Those of a call are skipped: give NULL.
+void parse_function_attributes(Parser *parser, FunctionAttributes *attributes);
+
+// parse_metadata.c
+
+void skip_metadata(Parser *parser);
+// These start at the attachment's or list's name. `instruction` may be NULL.
+void parse_instruction_attachment(Parser *parser, Value *instruction);
+void parse_global_attachment(Parser *parser, Global *global);
+void parse_named_metadata(Parser *parser);
+
+#endif
