@@ -1,5 +1,6 @@
 #include "driver/pipeline.h"
 
+#include "expand/passes.h"
 #include "structure/passes.h"
 
 // Where llc has a pass with the same job, the name is llc's, so that one test can drive both
@@ -12,6 +13,7 @@ const Pass pipeline[] = {
     {"fix-irreducible", REQUIRED, .on_ir = make_reducible},
 
     // Expand what the chip lacks.
+    {"expand", REQUIRED, .on_ir = expand_to_legal},
 
     // Combine.
 

@@ -43,6 +43,11 @@ uint32_t type_alignment(const TypeTable *table, Type type) {
     return type_is_integer(type) && !type_is_vector(type) ? MIN(natural, 8) : natural;
 }
 
+const Aggregate built_in_aggregates[BUILT_IN_AGGREGATES] = {
+    {false, 4, 8, 2, (const Type[]){TYPE_F32, TYPE_I1}, (const uint64_t[]){0, 4}},
+    {false, 8, 16, 2, (const Type[]){TYPE_F64, TYPE_I1}, (const uint64_t[]){0, 8}},
+};
+
 static void require_size(Arena *arena, Type member, SourcePos position) {
     if (type_kind(member) == KIND_VOID || type_kind(member) == KIND_OPAQUE)
         fail_at(arena->failure, position, "a member of this type has no size");
@@ -64,7 +69,7 @@ static Type intern(Arena *arena, TypeTable *table, TypeKind kind, Aggregate aggr
     String key_bytes = {(const char *)key, (member_count + 3) * (uint32_t)sizeof(Type)};
     uint32_t *type = string_map_slot(arena, &table->interned, key_bytes);
     if (!*type) {
-        *type = kind | table->aggregates.count << 4;
+        *type = kind | (BUILT_IN_AGGREGATES + table->aggregates.count) << 4;
         aggregate.members = key;
         vec_push(arena, &table->aggregates, aggregate);
     }
@@ -73,14 +78,17 @@ static Type intern(Arena *arena, TypeTable *table, TypeKind kind, Aggregate aggr
 
 Type struct_type(Arena *arena, TypeTable *table, const Type *members, uint32_t count, bool packed,
                  SourcePos position) {
-    Aggregate layout = {.packed = packed, .alignment = 1, .count = count};
-    layout.offsets = NEW_UNINITIALISED(arena, uint64_t, count);
+    if (!packed && count == 2 && members[1] == TYPE_I1 &&
+        (members[0] == TYPE_F32 || members[0] == TYPE_F64))
+        return members[0] == TYPE_F32 ? TYPE_F32_AND_FLAG : TYPE_F64_AND_FLAG;
+    uint64_t *offsets = NEW_UNINITIALISED(arena, uint64_t, count);
+    Aggregate layout = {.packed = packed, .alignment = 1, .count = count, .offsets = offsets};
     for (uint32_t i = 0; i < count; i++) {
         require_size(arena, members[i], position);
         uint32_t alignment = packed ? 1 : type_alignment(table, members[i]);
         layout.alignment = MAX(layout.alignment, alignment);
-        layout.offsets[i] = round_up(layout.size, alignment);
-        layout.size = layout.offsets[i] + type_allocated_size(table, members[i]);
+        offsets[i] = round_up(layout.size, alignment);
+        layout.size = offsets[i] + type_allocated_size(table, members[i]);
         if (layout.size > MAX_TYPE_SIZE)
             refuse_size(arena, position);
     }

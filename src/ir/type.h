@@ -45,6 +45,11 @@ enum {
     TYPE_V2F16 = TYPE_F16 | 2 << VECTOR_LENGTH_SHIFT,
     TYPE_V2I32 = TYPE_I32 | 2 << VECTOR_LENGTH_SHIFT,
     TYPE_V2F32 = TYPE_F32 | 2 << VECTOR_LENGTH_SHIFT,
+
+    // Passes cannot add to the module's table, so the structures that they make are built in.
+    TYPE_F32_AND_FLAG = KIND_STRUCT,          // { float, i1 }
+    TYPE_F64_AND_FLAG = KIND_STRUCT | 1 << 4, // { double, i1 }
+    BUILT_IN_AGGREGATES = 2,
 };
 
 // Of a vector, the kind of its elements.
@@ -114,9 +119,9 @@ typedef struct {
     bool packed;
     uint32_t alignment;
     uint64_t size;
-    uint64_t count;    // Of members or elements.
-    Type *members;     // An array has one: its element type.
-    uint64_t *offsets; // Of a structure's members.
+    uint64_t count;          // Of members or elements.
+    const Type *members;     // An array has one: its element type.
+    const uint64_t *offsets; // Of a structure's members.
 } Aggregate;
 
 // Structures are equal when their members are; their names are not kept.
@@ -130,8 +135,12 @@ Type struct_type(Arena *arena, TypeTable *table, const Type *members, uint32_t c
                  SourcePos position);
 Type array_type(Arena *arena, TypeTable *table, Type element, uint64_t count, SourcePos position);
 
+extern const Aggregate built_in_aggregates[BUILT_IN_AGGREGATES];
+
 static inline const Aggregate *type_aggregate(const TypeTable *table, Type type) {
-    return &table->aggregates.items[type >> 4];
+    uint32_t index = type >> 4;
+    return index < BUILT_IN_AGGREGATES ? &built_in_aggregates[index]
+                                       : &table->aggregates.items[index - BUILT_IN_AGGREGATES];
 }
 
 // The members of a structure, or the elements of an array or vector.

@@ -1,0 +1,107 @@
+// Where values meet something that the expansion does not look into: the intrinsics of the machine,
+// inline assembly, calls and returns. There they must be real values of a carried type.
+#include "expand/emit.h"
+
+// The carried type with the same bits, or TYPE_VOID if there is none.
+static Type carrier_for(Type type) {
+    if (type_is_carried(type))
+        return type;
+    if (type_is_aggregate(type))
+        return TYPE_VOID;
+    Type as_integers = vector_type(TYPE_I16, type_length(type));
+    if (type_kind(type) == KIND_BFLOAT && type_is_carried(as_integers))
+        return as_integers;
+    if (type_length(type) == 1)
+        return carrier_for(type_element(type));
+    if (type_bits(type) == 16)
+        return TYPE_I16;
+    bool fills_dwords = type_bits(type) % 32 == 0 && type_dwords(type) <= MAX_CARRIER_DWORDS;
+    return fills_dwords ? dwords_type(type_dwords(type)) : TYPE_VOID;
+}
+
+// Whether a result is one that selection can be asked for, member by member if it has several.
+static bool is_carried_result(const Expander *pass, Type type) {
+    if (!type_is_aggregate(type))
+        return type_is_carried(type);
+    for (uint32_t i = 0; i < count_members(pass, type); i++)
+        if (!type_is_carried(type_member(pass->types, type, i)))
+            return false;
+    return true;
+}
+
+static bool is_passed_as_it_is(Type type) {
+    return type != TYPE_I1 && type_is_carried(type);
+}
+
+void check_function_arguments(Expander *pass) {
+    const Signature *signature = &pass->function->global->signature;
+    for (uint32_t i = 0; i < signature->parameter_count; i++)
+        if (!is_passed_as_it_is(signature->parameters[i].type))
+            refuse_type(pass, "a function's argument", signature->parameters[i].type);
+}
+
+static ValueId expand_call_or_return(Expander *pass, const Value *value) {
+    if (!is_passed_as_it_is(value->type))
+        refuse_type(pass, "a function's result", value->type);
+    for (uint32_t i = 0; i < value->operand_count; i++) {
+        Type type = type_of(pass, value->operands[i]);
+        if (!is_passed_as_it_is(type))
+            refuse_type(pass, value->op == IR_RET ? "a function's result" : "a function's argument",
+                        type);
+        value->operands[i] = as_carrier(pass, value->operands[i]);
+    }
+    return ALREADY_LEGAL;
+}
+
+// Whether it moves values of any type between lanes: those that its signature calls T.
+static bool is_cross_lane_move(const Value *value) {
+    return op_table[value->op].signature[0] == 'T' && op_is(value->op, PROPERTY_CONVERGENT);
+}
+
+static ValueId move_by_dwords(Expander *pass, const Value *value) {
+    if (type_is_aggregate(value->type))
+        refuse_operation(pass, value, value->type);
+    const char *kinds = op_table[value->op].signature + strlen("T:");
+    ValueId *operands = new_values(pass, value->operand_count);
+    ValueId *results = new_values(pass, type_dwords(value->type));
+    for (unsigned dword = 0; dword < type_dwords(value->type); dword++) {
+        const char *kind = kinds;
+        for (uint32_t i = 0; i < value->operand_count; i++, kind++) {
+            kind += *kind == '#';
+            operands[i] =
+                *kind == 'T' ? dword_of(pass, value->operands[i], dword) : value->operands[i];
+        }
+        results[dword] = emit_like(pass, value, TYPE_I32, operands);
+    }
+    return value_from_dwords(pass, value->type, results, 0);
+}
+
+static ValueId carried_operand(Expander *pass, const Value *user, ValueId operand) {
+    Type type = type_of(pass, operand);
+    Type carrier = carrier_for(type);
+    if (carrier == TYPE_VOID)
+        refuse_operation(pass, user, type);
+    return carrier == type ? as_carrier(pass, operand) : reinterpret_bits(pass, carrier, operand);
+}
+
+ValueId expand_boundary(Expander *pass, const Value *value) {
+    if (value->op == IR_CALL || value->op == IR_RET)
+        return expand_call_or_return(pass, value);
+    if (is_cross_lane_move(value) && value->type != TYPE_I32)
+        return move_by_dwords(pass, value);
+    if (value->op == IR_ALLOCA && value->operand_count)
+        value->operands[0] = resize(pass, IR_ZEXT, TYPE_I32, value->operands[0]);
+    if (operation_class(pass, value) == CLASS_PLAIN)
+        return ALREADY_LEGAL;
+
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        value->operands[i] = carried_operand(pass, value, value->operands[i]);
+    pass->changed = true;
+    if (is_carried_result(pass, value->type))
+        return ALREADY_LEGAL;
+    Value carried = *value;
+    carried.type = carrier_for(value->type);
+    if (carried.type == TYPE_VOID)
+        refuse_operation(pass, value, value->type);
+    return reinterpret_bits(pass, value->type, emit_legal(pass, &carried));
+}
