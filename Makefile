@@ -86,3 +86,8 @@ set-up:
 test: set-up
 	@$(MAKE) --no-print-directory all unit-tests
 	$(LIT) $(TESTS)
+
+.PHONY: compare
+compare: set-up
+	@$(MAKE) --no-print-directory all
+	$(VENV)/bin/python tools/compare_with_llc.py --build $(BUILD) $(CPU:%=--cpu %) $(FOLDER)

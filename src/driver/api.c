@@ -1,6 +1,8 @@
 // The functions of wavelc.h. Every failure in the library unwinds to here.
 #include "driver/compilation.h"
 
+#include "object/disassemble.h"
+
 #include <stdlib.h>
 
 // Positions in the input are 32 bits wide.
@@ -107,6 +109,15 @@ const wavelc_result *wavelc_compile(wavelc_context *context, const void *input, 
     begin(context, input, input_size);
     copy_options(context, options);
     compile_module(&context->compilation);
+    return report_success(context);
+}
+
+const wavelc_result *wavelc_disassemble(wavelc_context *context, const void *object,
+                                        size_t object_size) {
+    if (setjmp(context->failure.unwind))
+        return report_failure(context);
+    begin(context, object, object_size);
+    disassemble_object(&context->arena, context->compilation.input, &context->compilation.output);
     return report_success(context);
 }
 

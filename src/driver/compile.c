@@ -2,6 +2,7 @@
 // the output.
 #include "driver/compilation.h"
 
+#include "object/program.h"
 #include "read/read.h"
 
 // The globals that belong in the output. Those that other modules can see are there from the
@@ -21,12 +22,8 @@ static void need(Needs *needs, GlobalId id) {
 }
 
 static bool is_discardable(const Global *global) {
-    return global->linkage == LINKAGE_INTERNAL || global->linkage == LINKAGE_PRIVATE ||
-           global->linkage == LINKAGE_LINKONCE;
-}
-
-static bool has_own_definition(const Global *global) {
-    return global->defined && global->linkage != LINKAGE_AVAILABLE_EXTERNALLY;
+    return (global_is_local(global) || global->linkage == LINKAGE_LINKONCE) &&
+           !global_is_kernel(global);
 }
 
 static Needs find_visible_globals(const Compilation *compilation, const Module *module) {
@@ -34,8 +31,8 @@ static Needs find_visible_globals(const Compilation *compilation, const Module *
     needs.needed = NEW_ARRAY(needs.arena, bool, module->globals.count);
     for (GlobalId id = 1; id < module->globals.count; id++) {
         const Global *global = module_global(module, id);
-        if (has_own_definition(global) &&
-            (!is_discardable(global) || global_is_kernel(global) || compilation->plan.hand_picked))
+        if (global_has_own_definition(global) &&
+            (!is_discardable(global) || compilation->plan.hand_picked))
             need(&needs, id);
     }
     return needs;
@@ -77,7 +74,7 @@ static GlobalId next_needed_function(Needs *needs, uint32_t *position) {
     while (*position < needs->queue.count) {
         GlobalId id = needs->queue.items[(*position)++];
         const Global *global = module_global(needs->module, id);
-        if (!has_own_definition(global))
+        if (!global_has_own_definition(global))
             continue;
         if (global->kind == GLOBAL_FUNCTION)
             return id;
@@ -110,6 +107,60 @@ static void compile_to_text(Compilation *compilation, const Module *module) {
         buffer_append(&compilation->output, texts[id].items, texts[id].count);
 }
 
+static void report_kernel(Compilation *compilation, const Module *module,
+                          const CompiledFunction *kernel) {
+    Buffer name = {.arena = compilation->arena};
+    buffer_string(&name, kernel->global->name);
+    wavelc_kernel *report = NEW(compilation->arena, wavelc_kernel);
+    *report = (wavelc_kernel){
+        .name = buffer_c_string(&name),
+        .sgprs = total_sgprs(kernel),
+        .vgprs = kernel->registers.vgprs,
+        .agprs = kernel->registers.agprs,
+        .sgpr_spills = kernel->resources.sgpr_spills,
+        .vgpr_spills = kernel->resources.vgpr_spills,
+        .scratch_bytes = kernel->resources.scratch_bytes,
+        .lds_bytes = kernel->resources.lds_bytes,
+        .kernarg_bytes = kernarg_segment_bytes(module, kernel),
+        .code_bytes = kernel->code_bytes,
+        .wave_size = kernel->chip.wave_size,
+        .occupancy = occupancy(kernel),
+    };
+    vec_push(compilation->arena, &compilation->kernels, report);
+}
+
+static void write_program(Compilation *compilation, const Program *program) {
+    for (GlobalId id = 1; id < program->module->globals.count; id++)
+        if (program->functions[id] && program->functions[id]->is_kernel)
+            report_kernel(compilation, program->module, program->functions[id]);
+    switch (compilation->options.output) {
+    case WAVELC_OUTPUT_CODE_OBJECT: write_code_object(program, &compilation->output); break;
+    case WAVELC_OUTPUT_OBJECT: write_relocatable(program, &compilation->output); break;
+    case WAVELC_OUTPUT_ASSEMBLY: write_assembly(program, &compilation->output); break;
+    case WAVELC_OUTPUT_NONE: break;
+    }
+    charge_time(compilation, "(write)");
+}
+
+static void compile_to_code(Compilation *compilation, const Module *module) {
+    Needs needs = find_visible_globals(compilation, module);
+    Program program = new_program(compilation->arena, module, needs.needed,
+                                  compilation->options.output == WAVELC_OUTPUT_ASSEMBLY);
+    uint32_t position = 0;
+    for (GlobalId id; (id = next_needed_function(&needs, &position));) {
+        Unit unit = compile_function(compilation, module, id);
+        if (!unit.mir)
+            fail_at(compilation->arena->failure, module_global(module, id)->position,
+                    "no instructions were selected: for LLVM IR, the pipeline must include "
+                    "amdgpu-isel");
+        const CompiledFunction *compiled = program_add_function(&program, unit.mir);
+        VEC_FOR_EACH (address, &compiled->addresses)
+            need(&needs, address->target);
+        charge_time(compilation, "(encode)");
+    }
+    write_program(compilation, &program);
+}
+
 void compile_module(Compilation *compilation) {
     charge_time(compilation, NULL);
     begin_settings(compilation);
@@ -118,7 +169,8 @@ void compile_module(Compilation *compilation) {
         read_module(compilation->arena, compilation->input, 1, &compilation->settings);
     complete_settings(compilation, module);
     charge_time(compilation, "(read module)");
-    compile_to_text(compilation, module);
-    if (compilation->plan.emits_code && compilation->options.output != WAVELC_OUTPUT_NONE)
-        fail_at(compilation->arena->failure, NO_POSITION, "writing code is not supported yet");
+    if (compilation->plan.emits_code)
+        compile_to_code(compilation, module);
+    else
+        compile_to_text(compilation, module);
 }

@@ -1,6 +1,7 @@
 #include "driver/pipeline.h"
 
 #include "expand/passes.h"
+#include "object/passes.h"
 #include "structure/passes.h"
 
 // Where llc has a pass with the same job, the name is llc's, so that one test can drive both
@@ -26,6 +27,7 @@ const Pass pipeline[] = {
     // Optimise with physical registers.
 
     // Make the code safe to run.
+    {"expand-relative-addresses", REQUIRED, ON_ALLOCATED, .on_mir = expand_relative_addresses},
 
     {.name = NULL},
 };

@@ -38,7 +38,9 @@ static bool run_round(bool is_first) {
         exit_with_error("cannot read '%s': %s", arguments->input, strerror(errno));
 
     const wavelc_result *result =
-        wavelc_compile(job.context, job.input.bytes, job.input.size, &arguments->options);
+        arguments->action == ACTION_DISASSEMBLE
+            ? wavelc_disassemble(job.context, job.input.bytes, job.input.size)
+            : wavelc_compile(job.context, job.input.bytes, job.input.size, &arguments->options);
     if (is_first || !result->succeeded)
         report_result(result);
     if (!result->succeeded)

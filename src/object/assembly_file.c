@@ -1,0 +1,285 @@
+// Writes a program as assembly from which llvm-mc makes the same code and data as wavelc does.
+#include "isa/assembly.h"
+#include "object/descriptor.h"
+#include "object/layout.h"
+#include "object/metadata.h"
+#include "object/placement.h"
+
+#include <inttypes.h>
+
+static bool is_plain_symbol(String name) {
+    for (uint32_t i = 0; i < name.length; i++) {
+        char character = name.bytes[i];
+        bool is_letter = (character >= 'a' && character <= 'z') ||
+                         (character >= 'A' && character <= 'Z') || character == '_';
+        bool is_later =
+            (character >= '0' && character <= '9') || character == '.' || character == '$';
+        if (!is_letter && !(is_later && i > 0))
+            return false;
+    }
+    return name.length > 0;
+}
+
+static void print_quoted_name(String name, Buffer *out) {
+    buffer_char(out, '"');
+    for (uint32_t i = 0; i < name.length; i++) {
+        unsigned char byte = (unsigned char)name.bytes[i];
+        if (byte == '"' || byte == '\\')
+            buffer_printf(out, "\\%c", byte);
+        else if (byte == '\n')
+            buffer_text(out, "\\n");
+        else if (byte < ' ')
+            buffer_printf(out, "\\%03o", byte);
+        else
+            buffer_char(out, (char)byte);
+    }
+    buffer_char(out, '"');
+}
+
+void print_symbol(String name, Buffer *out) {
+    if (is_plain_symbol(name))
+        buffer_string(out, name);
+    else
+        print_quoted_name(name, out);
+}
+
+// In an operand, the assembler takes a name such as v1, m0 or vcc for a register unless it is
+// quoted. The registers' names are short or begin in a few ways.
+static bool may_be_register(String name) {
+    static const char beginnings[][14] = {
+        "acc", "exec", "flat_scratch", "lds_direct", "null", "off",  "pc",  "pops_",     "private_",
+        "scc", "src_", "shared_",      "tba",        "tma",  "ttmp", "vcc", "xnack_mask"};
+    for (size_t i = 0; i < COUNT_OF(beginnings); i++)
+        if (string_starts_with(name, beginnings[i]))
+            return true;
+    return name.length > 1 && strchr("amsv", name.bytes[0]) && name.bytes[1] >= '0' &&
+           name.bytes[1] <= '9';
+}
+
+typedef struct {
+    const Layout *layout;
+    unsigned number;
+    const AddressInCode *address; // Of the instruction that is being printed.
+} CodePrinter;
+
+static void print_target(const void *context, Operand operand, Buffer *out) {
+    static const char *const specifiers[] = {
+        [RELOCATION_REL32_LO] = "rel32@lo",           [RELOCATION_REL32_HI] = "rel32@hi",
+        [RELOCATION_GOTPCREL32_LO] = "gotpcrel32@lo", [RELOCATION_GOTPCREL32_HI] = "gotpcrel32@hi",
+        [RELOCATION_ABS32_LO] = "abs32@lo",           [RELOCATION_ABS32_HI] = "abs32@hi",
+    };
+    const CodePrinter *printer = context;
+    if (operand.kind == OPERAND_BLOCK) {
+        buffer_printf(out, ".LBB%u_%u", printer->number, (unsigned)operand.target.index);
+        return;
+    }
+    const AddressInCode *address = printer->address;
+    String name = module_global(printer->layout->function->module, address->target)->name;
+    if (may_be_register(name))
+        print_quoted_name(name, out);
+    else
+        print_symbol(name, out);
+    buffer_printf(out, "@%s", specifiers[address->kind]);
+    if (address->addend)
+        buffer_printf(out, "%+d", address->addend);
+}
+
+static bool names_symbol(const Inst *inst) {
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        if (inst_sources(inst)[i].kind == OPERAND_SYMBOL)
+            return true;
+    return false;
+}
+
+void print_layout(const Layout *layout, unsigned number, Buffer *out) {
+    const MirFunction *function = layout->function;
+    bool *is_target = NEW_ARRAY(function->scratch, bool, layout->label_count);
+    VEC_FOR_EACH (branch, &layout->branches)
+        is_target[branch_target(branch->inst)->target.index] = true;
+
+    CodePrinter printer = {layout, number, layout->addresses.items};
+    TargetPrinter targets = {print_target, &printer};
+    const Branch *next_branch = layout->branches.items;
+    VEC_FOR_EACH (run, &layout->runs) {
+        if (run->log2_align)
+            buffer_printf(out, "\t.p2align\t%u\n", run->log2_align);
+        if (is_target[run->label])
+            buffer_printf(out, ".LBB%u_%u:\n", number, run->label);
+        else
+            buffer_printf(out, "; %%bb.%u:\n", run->label);
+        for (uint32_t i = 0; i < run->count; i++) {
+            Inst storage;
+            const Inst *inst = machine_inst(function, &run->insts[i], &storage);
+            if (!inst)
+                continue;
+            if (inst->encoding != ENCODING_DUAL_Y)
+                buffer_char(out, '\t');
+            print_inst(function->chip, inst, &targets, out);
+            if (inst->encoding != ENCODING_DUAL_X)
+                buffer_char(out, '\n');
+            if (names_symbol(inst))
+                printer.address++;
+            if (branch_target(inst) && (next_branch++)->followed_by_nop)
+                buffer_text(out, "\ts_nop 0\n");
+        }
+    }
+}
+
+static void print_section(Placement placement, Buffer *out) {
+    static const char *const attributes[] = {
+        [SECTION_READ_ONLY] = "\"a\",@progbits", [SECTION_CODE] = "\"ax\",@progbits",
+        [SECTION_DATA] = "\"aw\",@progbits",     [SECTION_ZEROED] = "\"aw\",@nobits",
+        [SECTION_NOT_LOADED] = "\"\",@progbits",
+    };
+    if (string_is(placement.name, ".text")) {
+        buffer_text(out, "\t.text\n");
+        return;
+    }
+    buffer_text(out, "\t.section\t");
+    String after_dot = {placement.name.bytes + 1, placement.name.length - 1};
+    if (placement.name.bytes[0] == '.' && is_plain_symbol(after_dot))
+        buffer_string(out, placement.name);
+    else
+        print_quoted_name(placement.name, out);
+    buffer_printf(out, ",%s\n", attributes[placement.kind]);
+}
+
+static void print_directive(const char *directive, String name, const char *rest, Buffer *out) {
+    buffer_printf(out, "\t%s\t", directive);
+    print_symbol(name, out);
+    buffer_text(out, rest);
+}
+
+static void print_binding(const Global *global, Buffer *out) {
+    if (global->visibility != VISIBILITY_DEFAULT)
+        print_directive(global->visibility == VISIBILITY_HIDDEN ? ".hidden" : ".protected",
+                        global->name, "\n", out);
+    if (global_is_weak(global))
+        print_directive(".weak", global->name, "\n", out);
+    else if (!global_is_local(global))
+        print_directive(".globl", global->name, "\n", out);
+}
+
+static void print_definition_start(const Program *program, const Global *global, uint32_t alignment,
+                                   Buffer *out) {
+    print_section(place_global(program, global), out);
+    print_binding(global, out);
+    buffer_printf(out, "\t.p2align\t%u\n", trailing_zeros(alignment));
+    print_directive(".type", global->name,
+                    global->kind == GLOBAL_FUNCTION ? ",@function\n" : ",@object\n", out);
+    print_symbol(global->name, out);
+    buffer_text(out, ":\n");
+}
+
+static void print_config(const Program *program, const CompiledFunction *function, Buffer *out) {
+    uint32_t words[CONFIG_WORDS];
+    encode_config(program->module, function, words);
+    print_section(standard_section(SECTION_NOT_LOADED), out);
+    for (unsigned i = 0; i < CONFIG_WORDS; i++)
+        buffer_printf(out, "\t.long\t%u\n", words[i]);
+}
+
+static void print_function(const Program *program, const CompiledFunction *function,
+                           unsigned number, Buffer *out) {
+    const Global *global = function->global;
+    if (!has_descriptors(program))
+        print_config(program, function, out);
+    print_definition_start(program, global, function->alignment, out);
+    buffer_string(out, function->assembly);
+    if (function->is_kernel && has_descriptors(program)) {
+        print_section(standard_section(SECTION_READ_ONLY), out);
+        buffer_printf(out, "\t.p2align\t%u, 0x0\n\t.amdhsa_kernel ",
+                      trailing_zeros(DESCRIPTOR_BYTES));
+        print_symbol(global->name, out);
+        buffer_char(out, '\n');
+        print_descriptor(program->module, function, out);
+        buffer_text(out, "\t.end_amdhsa_kernel\n");
+        print_section(place_global(program, global), out);
+    }
+    buffer_printf(out, ".Lfunc_end%u:\n", number);
+    print_directive(".size", global->name, "", out);
+    buffer_printf(out, ", .Lfunc_end%u-", number);
+    print_symbol(global->name, out);
+    buffer_char(out, '\n');
+    print_resource_comments(program->module, function, out);
+}
+
+// `contents` is NULL for zeros.
+static void print_bytes(const uint8_t *contents, uint64_t offset, uint64_t end, Buffer *out) {
+    while (offset < end) {
+        uint64_t zeros = contents ? 0 : end - offset;
+        while (offset + zeros < end && contents[offset + zeros] == 0)
+            zeros++;
+        if (zeros < end - offset)
+            zeros -= zeros % WORD_BYTES;
+        if (zeros > WORD_BYTES || !contents) {
+            buffer_printf(out, "\t.zero\t%" PRIu64 "\n", zeros);
+            offset += zeros;
+        } else if (end - offset >= WORD_BYTES) {
+            uint32_t word;
+            memcpy(&word, contents + offset, sizeof word);
+            buffer_printf(out, "\t.long\t%u\n", word);
+            offset += WORD_BYTES;
+        } else {
+            buffer_printf(out, "\t.byte\t%u\n", contents[offset++]);
+        }
+    }
+}
+
+static void print_variable(const Program *program, const Global *variable, Buffer *out) {
+    uint64_t size = type_allocated_size(&program->module->types, variable->value_type);
+    print_definition_start(program, variable, variable->alignment, out);
+    uint64_t offset = 0;
+    VEC_FOR_EACH (address, &variable->addresses) {
+        check_has_address(program, address->target);
+        CHECK(out->arena->failure, address->offset >= offset);
+        print_bytes(variable->contents, offset, address->offset, out);
+        print_directive(address->size == WORD_BYTES ? ".long" : ".quad",
+                        module_global(program->module, address->target)->name, "", out);
+        if (address->addend)
+            buffer_printf(out, "%+" PRId64, address->addend);
+        buffer_char(out, '\n');
+        offset = address->offset + address->size;
+    }
+    print_bytes(variable->contents, offset, size, out);
+    print_directive(".size", variable->name, "", out);
+    buffer_printf(out, ", %" PRIu64 "\n", size);
+}
+
+static void print_data_or_binding(const Program *program, GlobalId id, Buffer *out) {
+    const Global *global = module_global(program->module, id);
+    GlobalId aliasee = written_aliasee(program, id);
+    if (aliasee) {
+        print_binding(global, out);
+        print_directive(".set", global->name, ", ", out);
+        print_symbol(module_global(program->module, aliasee)->name, out);
+        buffer_char(out, '\n');
+    } else if (is_written_variable(program, id)) {
+        print_variable(program, global, out);
+    } else if (program->needed[id] && !global->defined) {
+        print_binding(global, out);
+    }
+}
+
+void write_assembly(const Program *program, Buffer *out) {
+    const Module *module = program->module;
+    String target = target_name(program);
+    if (has_descriptors(program))
+        buffer_printf(out, "\t.amdgcn_target \"%.*s\"\n\t.amdhsa_code_object_version %u\n",
+                      STRING_ARGS(target), module->settings->code_object_version);
+    unsigned number = 0;
+    for (GlobalId id = 1; id < module->globals.count; id++)
+        if (program->functions[id])
+            print_function(program, program->functions[id], number++, out);
+    EndPadding padding = end_padding(program);
+    if (padding.count)
+        buffer_printf(out, "\t.text\n\t.p2alignl %u, %u\n\t.fill %u, 4, %u\n", padding.log2_align,
+                      padding.word, padding.count, padding.word);
+    for (GlobalId id = 1; id < module->globals.count; id++)
+        print_data_or_binding(program, id, out);
+    if (has_descriptors(program)) {
+        buffer_text(out, "\t.amdgpu_metadata\n---");
+        write_metadata(program, SYNTAX_YAML, out);
+        buffer_text(out, "\n...\n\t.end_amdgpu_metadata\n");
+    }
+}

@@ -1,0 +1,61 @@
+// A program as sections, symbols and relocations: what both kinds of ELF file are made from.
+#ifndef WAVELC_OBJECT_IMAGE_H
+#define WAVELC_OBJECT_IMAGE_H
+
+#include "object/placement.h"
+
+typedef enum {
+    R_AMDGPU_ABS32_LO = 1,
+    R_AMDGPU_ABS32_HI = 2,
+    R_AMDGPU_ABS64 = 3,
+    R_AMDGPU_REL64 = 5,
+    R_AMDGPU_ABS32 = 6,
+    R_AMDGPU_GOTPCREL32_LO = 8,
+    R_AMDGPU_GOTPCREL32_HI = 9,
+    R_AMDGPU_REL32_LO = 10,
+    R_AMDGPU_REL32_HI = 11,
+    R_AMDGPU_RELATIVE64 = 13,
+} RelocationType;
+
+// An index into an image's symbols, which start at 1.
+typedef uint32_t SymbolId;
+
+typedef struct {
+    uint32_t offset;
+    RelocationType type;
+    SymbolId symbol;
+    int64_t addend;
+} Relocation;
+
+typedef struct {
+    Placement placement;
+    uint32_t alignment;
+    uint64_t size;
+    Buffer bytes; // Empty for SECTION_ZEROED.
+    VEC(Relocation) relocations;
+    uint32_t file_index; // Set when the section is added to an ELF file.
+} Section;
+
+typedef struct {
+    String name;
+    SourcePos position;
+    const Section *section; // NULL if it is not defined.
+    uint64_t offset;
+    uint64_t size;
+    uint8_t type;       // STT_
+    uint8_t binding;    // STB_
+    uint8_t visibility; // STV_
+} Symbol;
+
+typedef struct {
+    const Program *program;
+    Arena *arena;
+    VEC(Section *) sections;
+    StringMap section_names; // To one more than the index.
+    VEC(Symbol) symbols;
+    SymbolId *global_symbols; // By GlobalId.
+} Image;
+
+Image build_image(const Program *program);
+
+#endif

@@ -1,0 +1,62 @@
+// The place of each instruction in a function, and the offsets of its branches.
+#ifndef WAVELC_OBJECT_LAYOUT_H
+#define WAVELC_OBJECT_LAYOUT_H
+
+#include "object/compiled.h"
+
+// A block's number, or a higher one for a place that the layout made.
+typedef uint32_t Label;
+
+// Instructions that follow a label.
+typedef struct {
+    Label label;
+    uint8_t log2_align;
+    uint32_t count;
+    Inst *insts;
+} Run;
+
+typedef struct {
+    Inst *inst;
+    uint32_t word; // Where it is.
+    bool followed_by_nop;
+} Branch;
+
+// All of it is in the function's arenas.
+typedef struct {
+    MirFunction *function;
+    VEC(Run) runs;
+    uint32_t label_count;
+
+    // What encoding the runs gives. Branches and addresses are in the order of the code.
+    VEC(uint32_t) words;
+    uint32_t *label_words;
+    VEC(Branch) branches;
+    VEC(AddressInCode) addresses;
+    RegisterUse registers;
+} Layout;
+
+// Encodes a function whose passes have all run. It may change the targets of its branches.
+Layout lay_out_function(MirFunction *function);
+
+// Leads the branches that go far through chains of short ones. The runs must have been encoded,
+// and must then be encoded again.
+void add_branch_islands(Layout *layout);
+
+// The instruction that the hardware is given for `inst`, or NULL if it is only a marker.
+const Inst *machine_inst(const MirFunction *function, const Inst *inst, Inst *storage);
+
+// The word of s_nop 0 or s_code_end.
+uint32_t padding_word(const Chip *chip, Opcode opcode);
+
+// The label that a direct branch goes to. NULL for any other instruction.
+static inline Operand *branch_target(const Inst *inst) {
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        if (inst_sources(inst)[i].kind == OPERAND_BLOCK)
+            return &inst_sources(inst)[i];
+    return NULL;
+}
+
+// Prints the labels and instructions. `number` tells its labels from those of other functions.
+void print_layout(const Layout *layout, unsigned number, Buffer *out);
+
+#endif

@@ -1,0 +1,60 @@
+#include "object/program.h"
+
+#include "object/layout.h"
+#include "object/placement.h"
+
+Program new_program(Arena *arena, const Module *module, const bool *needed, bool keeps_assembly) {
+    return (Program){.arena = arena,
+                     .module = module,
+                     .keeps_assembly = keeps_assembly,
+                     .functions = NEW_ARRAY(arena, const CompiledFunction *, module->globals.count),
+                     .needed = needed};
+}
+
+static void describe_kernel(Program *program, const MirFunction *function,
+                            CompiledFunction *kernel) {
+    const Global *global = function->global;
+    kernel->inputs = function->inputs;
+    kernel->kernargs = lay_out_kernargs(program->arena, program->module, global);
+    if (function->parameter_access)
+        kernel->parameter_access = arena_copy(program->arena, function->parameter_access,
+                                              global->signature.parameter_count * sizeof(uint32_t));
+    kernel->alignment = MAX(kernel->alignment, KERNEL_ALIGNMENT);
+    count_input_registers(kernel);
+}
+
+static void keep_code(Program *program, const Layout *layout, CompiledFunction *compiled) {
+    compiled->code_bytes = layout->words.count * WORD_BYTES;
+    compiled->code = arena_copy(program->arena, layout->words.items, compiled->code_bytes);
+    VEC_FOR_EACH (run, &layout->runs)
+        compiled->alignment = MAX(compiled->alignment, 1u << run->log2_align);
+    VEC_FOR_EACH (address, &layout->addresses) {
+        check_has_address(program, address->target);
+        vec_push(program->arena, &compiled->addresses, *address);
+    }
+    if (program->keeps_assembly) {
+        Buffer text = {.arena = program->arena};
+        print_layout(layout, program->function_count, &text);
+        compiled->assembly = (String){text.items, text.count};
+    }
+}
+
+const CompiledFunction *program_add_function(Program *program, MirFunction *function) {
+    const Global *global = function->global;
+    Layout layout = lay_out_function(function);
+    CompiledFunction *compiled = NEW(program->arena, CompiledFunction);
+    compiled->global = global;
+    compiled->chip = *function->chip;
+    compiled->is_kernel = function->is_kernel;
+    compiled->resources = function->resources;
+    compiled->registers = layout.registers;
+    compiled->alignment = MAX(global->alignment, WORD_BYTES);
+    if (function->is_kernel)
+        describe_kernel(program, function, compiled);
+    check_resources(program->arena->failure, compiled);
+    keep_code(program, &layout, compiled);
+
+    program->functions[global - program->module->globals.items] = compiled;
+    program->function_count++;
+    return compiled;
+}
