@@ -15,7 +15,7 @@ TOOL_LDFLAGS = -static
 endif
 
 INCLUDES = -Iinclude -Isrc
-PROJECT_CFLAGS = -std=c11 -Wall -Wextra -ffp-contract=off $(INCLUDES)
+PROJECT_CFLAGS = -std=c11 -Wall -Wextra $(WARNINGS) -ffp-contract=off $(INCLUDES)
 LIBRARY_CFLAGS = -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
 PROGRAM_CFLAGS = -D_GNU_SOURCE -Isim
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections
@@ -75,19 +75,48 @@ clean:
 
 -include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS) $(SIMULATOR_OBJECTS) $(UNIT_TEST_OBJECTS))
 
+# What follows is for trying and checking wavelc. Building it needs none of these tools.
 VENV ?= $(HOME)/.cache/wavelc-venv
 TESTS ?= tests
-LIT = $(VENV)/bin/lit --verbose --succinct --no-progress-bar --param build=$(BUILD)
+SET_UP = tools/set-up.sh $(VENV)
+C_FILES = $(shell find include src sim tools tests examples -name '*.[ch]')
+PYTHON_TOOLS = $(wildcard tools/*.py examples/*.py)
+TIDY_CHECKS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
-.PHONY: set-up test
-set-up:
-	@tools/set-up.sh $(VENV) libcmocka-dev llvm-22 llvm-22-tools lld-22
+.PHONY: demo test compare lint format test-tools lint-tools
+test-tools:
+	@$(SET_UP) libcmocka-dev g++ llvm-22 llvm-22-tools lld-22
 
-test: set-up
-	@$(MAKE) --no-print-directory all unit-tests
-	$(LIT) $(TESTS)
+lint-tools:
+	@$(SET_UP) libcmocka-dev clang-format-22 clang-tidy-22
 
-.PHONY: compare
-compare: set-up
-	@$(MAKE) --no-print-directory all
+demo:
+	@$(SET_UP)
+	@$(MAKE) --silent --jobs=$$(nproc) all
+	@$(VENV)/bin/python examples/demo.py $(BUILD)
+
+test: test-tools
+	@$(MAKE) --silent --jobs=$$(nproc) all unit-tests
+	@$(RM) $(BUILD)/results.json
+	-$(VENV)/bin/lit --verbose --succinct --no-progress-bar --param build=$(BUILD) \
+	    --output $(BUILD)/results.json $(TESTS)
+	@$(VENV)/bin/python tools/count_results.py $(BUILD)/results.json
+
+compare: test-tools
+	@$(MAKE) --silent --jobs=$$(nproc) all
 	$(VENV)/bin/python tools/compare_with_llc.py --build $(BUILD) $(CPU:%=--cpu %) $(FOLDER)
+
+lint: lint-tools
+	@clang-format-22 --dry-run --Werror $(C_FILES)
+	$(VENV)/bin/ruff check --quiet .
+	$(VENV)/bin/ruff format --quiet --check .
+	$(VENV)/bin/mypy --strict --no-error-summary $(PYTHON_TOOLS)
+	@$(MAKE) --silent --keep-going --jobs=$$(nproc) --output-sync $(TIDY_CHECKS)
+
+# make tidy/src/ir/cfg.c checks one file.
+tidy/%.c: %.c
+	clang-tidy-22 --quiet $< -- $(PROJECT_CFLAGS) $(if $(filter src/%,$<),,$(PROGRAM_CFLAGS))
+
+format: lint-tools
+	@clang-format-22 -i $(C_FILES)
+	$(VENV)/bin/ruff format --quiet .

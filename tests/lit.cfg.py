@@ -26,6 +26,8 @@ config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.substitutions += [
     ("%python", sys.executable),
     ("%llc", "wavelc"),
+    ("%check_on_every_target", str(tests / "run/Inputs/check-on-every-target.sh")),
+    ("%same_as_assembled", str(tests / "object/Inputs/same-as-assembled.sh")),
     ("%build", str(build)),
     ("%root", str(tests.parent)),
 ]
