@@ -2,6 +2,7 @@
 
 #include "expand/passes.h"
 #include "object/passes.h"
+#include "regalloc/passes.h"
 #include "structure/passes.h"
 
 // Where llc has a pass with the same job, the name is llc's, so that one test can drive both
@@ -23,6 +24,8 @@ const Pass pipeline[] = {
     // Optimise and schedule the machine IR in SSA form.
 
     // Allocate registers.
+    {"regalloc", REQUIRED, ON_SSA, .on_mir = allocate_registers},
+    {"postrapseudos", REQUIRED, ON_ALLOCATED, .on_mir = lower_copies},
 
     // Optimise with physical registers.
 

@@ -1,0 +1,251 @@
+// Shares out the register files, and runs the parts of the allocator. SGPRs come first, since those
+// that spill take VGPRs away. Above the values in each file come the VGPRs that hold SGPRs, and
+// then the spares, which cost nothing unless a copy uses them.
+#include "isa/legality.h"
+#include "regalloc/frame.h"
+#include "regalloc/limits.h"
+#include "regalloc/passes.h"
+#include "regalloc/spill.h"
+
+enum {
+    DEMAND_MARGIN = 4, // For the odd value that one instruction needs in two places.
+    VGPR_TARGET_SLACK = 2,
+    SHARED_FILE_GRANULE = 4, // AGPRs start at such a multiple.
+    FEWEST_VGPRS_FOR_VALUES = 8,
+};
+
+static void start_files(Allocator *allocator) {
+    static const uint16_t first_registers[] = {
+        [OPERAND_SGPR] = REG_SGPR0, [OPERAND_VGPR] = REG_VGPR0, [OPERAND_AGPR] = REG_AGPR0};
+    const Chip *chip = allocator->function->chip;
+    for (OperandKind kind = OPERAND_SGPR; kind <= OPERAND_AGPR; kind++) {
+        RegisterFile *file = &allocator->files[kind];
+        file->kind = kind;
+        file->graph = kind == OPERAND_SGPR ? GRAPH_LINEAR : GRAPH_LOGICAL;
+        file->first_register = first_registers[kind];
+        file->alignments[1] = 1;
+        file->alignments[2] = (uint8_t)register_alignment(chip, kind, 2);
+        memset(&file->alignments[3], (int)register_alignment(chip, kind, 4), MAX_TUPLE_DWORDS - 2);
+    }
+}
+
+static FileSet lowest_registers(unsigned count) {
+    FileSet set;
+    for (unsigned i = 0; i < FILE_SET_WORDS; i++)
+        set.words[i] = low_bits(count > 64 * i ? count - 64 * i : 0);
+    return set;
+}
+
+static void allow_registers(Allocator *allocator, RegisterFile *file, unsigned limit) {
+    const MirFunction *function = allocator->function;
+    file->limit = limit;
+    file->reserved = set_union(file->reserved, allocator->named_registers[file->kind]);
+    file->allowed = set_without(lowest_registers(limit), file->reserved);
+    if (!function->is_kernel) {
+        // Vector registers are cheap to save, but not so cheap that a small function should.
+        FileSet unsaved =
+            set_without(file->allowed, callee_saved_registers(function->chip, file->kind));
+        if (file->kind == OPERAND_SGPR || file->safe_demand + DEMAND_MARGIN <= MAX_TUPLE_DWORDS)
+            file->allowed = unsaved;
+    }
+    file->may_spill = file->used && file->safe_demand + DEMAND_MARGIN > set_count(&file->allowed);
+}
+
+static void allocate_file(Allocator *allocator, RegisterFile *file, unsigned target) {
+    if (!file->used)
+        return;
+    file->target = MIN(target, file->limit);
+    plan_groups(allocator, file);
+    colour_file(allocator, file);
+    reconcile_edges(allocator, file);
+    if (file->spiller)
+        assign_spill_slots(allocator, file);
+}
+
+// The first register from `reg` on that nothing else has a claim to.
+static unsigned next_unclaimed(const Allocator *allocator, const RegisterFile *file, unsigned reg) {
+    FileSet claimed = file->reserved;
+    if (!allocator->function->is_kernel && file->kind == OPERAND_SGPR)
+        claimed = set_union(claimed, callee_saved_registers(allocator->function->chip, file->kind));
+    while (reg < FILE_SIZE && set_has(&claimed, reg))
+        reg++;
+    return reg;
+}
+
+static unsigned lane_vgprs_for(const Chip *chip, uint32_t slots) {
+    return slots ? slots / chip->wave_size + 1 : 0; // With room for the spare lane.
+}
+
+typedef struct {
+    unsigned vgprs;
+    unsigned agprs;
+} VectorLimits;
+
+// A shared file is divided by demand when both halves are needed.
+static VectorLimits divide_vector_file(const Allocator *allocator, const RegisterLimits *limits) {
+    const RegisterFile *agprs = &allocator->files[OPERAND_AGPR];
+    VectorLimits result = {limits->vgprs, limits->agprs};
+    if (!agprs->used || limits->vgprs + limits->agprs <= limits->vector_total)
+        return result;
+    unsigned wanted = (unsigned)round_up(agprs->safe_demand + DEMAND_MARGIN, SHARED_FILE_GRANULE);
+    unsigned half = (unsigned)round_up(limits->vector_total / 2, SHARED_FILE_GRANULE);
+    result.agprs = MIN(MIN(wanted, half), limits->agprs);
+    result.vgprs = MIN(limits->vector_total - result.agprs, limits->vgprs);
+    result.vgprs -= result.vgprs % SHARED_FILE_GRANULE;
+    return result;
+}
+
+static unsigned spare_vgprs_for_agprs(const Allocator *allocator) {
+    return allocator->files[OPERAND_AGPR].used ? 2 : 0;
+}
+
+// Must be answered before any register is chosen, so it errs towards yes.
+static bool may_need_frame(const Allocator *allocator, const RegisterLimits *limits,
+                           VectorLimits vectors) {
+    const RegisterFile *files = allocator->files;
+    unsigned needed = files[OPERAND_VGPR].safe_demand + DEMAND_MARGIN +
+                      spare_vgprs_for_agprs(allocator) +
+                      set_count(&allocator->named_registers[OPERAND_VGPR]);
+    if (files[OPERAND_SGPR].safe_demand + 2 * DEMAND_MARGIN > limits->sgprs)
+        needed += lane_vgprs_for(allocator->function->chip, allocator->value_count);
+    return allocator->function->stack_slots.count || needed > vectors.vgprs ||
+           (files[OPERAND_AGPR].used &&
+            files[OPERAND_AGPR].safe_demand + DEMAND_MARGIN > vectors.agprs);
+}
+
+static void allocate_sgprs(Allocator *allocator, const RegisterLimits *limits, VectorLimits vectors,
+                           SpillLayout *layout) {
+    const MirFunction *function = allocator->function;
+    RegisterFile *file = &allocator->files[OPERAND_SGPR];
+    if (!function->is_kernel || (!chip_has(function->chip, FEATURE_ARCHITECTED_FLAT_SCRATCH) &&
+                                 may_need_frame(allocator, limits, vectors)))
+        set_add_range(&file->reserved, REG_SCRATCH_RESOURCE, SCRATCH_RESOURCE_DWORDS);
+    if (!function->is_kernel)
+        set_add(&file->reserved, REG_STACK_POINTER);
+
+    unsigned last = limits->sgprs - 1; // Kept back, so that there is a spare.
+    while (next_unclaimed(allocator, file, last) != last)
+        last--;
+    allow_registers(allocator, file, last);
+    if (function->is_kernel) // The prologue reads inputs that have no temporary.
+        file->height = MIN(function->inputs.registers[INPUT_SCRATCH_WAVE_OFFSET] + 1U, last);
+    allocate_file(allocator, file, last);
+    layout->spares.sgpr = (uint16_t)next_unclaimed(allocator, file, file->height);
+    layout->spares.scalar_memory = LOCATION_LANE + file->spill_slots;
+    layout->lane_vgprs = (uint16_t)lane_vgprs_for(function->chip, file->spill_slots);
+}
+
+// A little above the demand, as long as that costs no wave.
+static unsigned vgpr_target(const Allocator *allocator, unsigned taken) {
+    const Chip *chip = allocator->function->chip;
+    const RegisterFile *file = &allocator->files[OPERAND_VGPR];
+    unsigned most = chip_vgprs_for_waves(chip, chip_waves_for_vgprs(chip, file->demand + taken));
+    return MAX(MIN(file->demand + VGPR_TARGET_SLACK, most - MIN(most, taken)), file->demand);
+}
+
+static void allocate_vectors(Allocator *allocator, VectorLimits limits, SpillLayout *layout) {
+    const MirFunction *function = allocator->function;
+    RegisterFile *vgprs = &allocator->files[OPERAND_VGPR];
+    RegisterFile *agprs = &allocator->files[OPERAND_AGPR];
+    unsigned spares = spare_vgprs_for_agprs(allocator);
+    unsigned taken = layout->lane_vgprs + spares;
+    if (taken + FEWEST_VGPRS_FOR_VALUES > limits.vgprs)
+        fail_at(mir_failure(function), function->global->position,
+                "'%.*s' needs %u VGPRs to hold spilled SGPRs, but may use only %u in all",
+                STRING_ARGS(function->global->name), layout->lane_vgprs, limits.vgprs);
+    allow_registers(allocator, vgprs, limits.vgprs - taken);
+    if (vgprs->may_spill && !spares) {
+        spares = 1;
+        allow_registers(allocator, vgprs, limits.vgprs - taken - spares);
+    }
+    allocate_file(allocator, vgprs, vgpr_target(allocator, taken));
+    if (agprs->used) {
+        allow_registers(allocator, agprs, limits.agprs);
+        allocate_file(allocator, agprs, agprs->demand);
+    }
+
+    unsigned next = vgprs->height;
+    BITSET_FOR_EACH (reg, vgprs->reserved.words, FILE_SIZE)
+        next = MAX(next, reg + 1);
+    layout->first_lane_vgpr = (uint16_t)(REG_VGPR0 + next);
+    next += layout->lane_vgprs;
+    if (vgprs->spill_slots || agprs->used)
+        layout->spares.vgpr = (uint16_t)(REG_VGPR0 + next++);
+    if (agprs->used)
+        layout->spares.second_vgpr = (uint16_t)(REG_VGPR0 + next++);
+    vgprs->height = next;
+}
+
+// VGPRs spill to the AGPRs that are left, and then to scratch.
+static void lay_out_spills(Allocator *allocator, const RegisterLimits *limits, SpillLayout *layout,
+                           Frame *frame) {
+    const RegisterFile *vgprs = &allocator->files[OPERAND_VGPR];
+    RegisterFile *agprs = &allocator->files[OPERAND_AGPR];
+    if (!vgprs->spill_slots && !agprs->spill_slots)
+        return;
+    unsigned used =
+        MIN((unsigned)round_up(vgprs->height, SHARED_FILE_GRANULE), limits->vector_total);
+    unsigned most = MIN(limits->agprs, limits->vector_total - used);
+    if (!allocator->function->is_kernel)
+        most = MIN(most, MAX_TUPLE_DWORDS); // Saving the others would cost as much as spilling.
+    BITSET_FOR_EACH (reg, allocator->named_registers[OPERAND_AGPR].words, FILE_SIZE)
+        agprs->height = MAX(agprs->height, reg + 1);
+    unsigned left = most - MIN(most, agprs->height);
+
+    // Each file has one slot more, for breaking cycles.
+    layout->first_spill_agpr = (uint16_t)(REG_AGPR0 + agprs->height);
+    layout->spill_agprs = (uint16_t)MIN(left, vgprs->spill_slots);
+    layout->first_scratch_dword[OPERAND_AGPR] = vgprs->spill_slots - layout->spill_agprs;
+    frame->dwords = layout->first_scratch_dword[OPERAND_AGPR] + agprs->spill_slots;
+    layout->spares.vector_memory = left > vgprs->spill_slots
+                                       ? layout->first_spill_agpr + vgprs->spill_slots
+                                       : LOCATION_SCRATCH + frame->dwords++;
+}
+
+static void save_registers(Allocator *allocator, const SpillLayout *layout, Frame *frame) {
+    for (OperandKind kind = OPERAND_VGPR; kind <= OPERAND_AGPR; kind++) {
+        const RegisterFile *file = &allocator->files[kind];
+        FileSet saved = callee_saved_registers(allocator->function->chip, kind);
+        for (unsigned reg = 0; reg < file->height; reg++) {
+            Location location = file->first_register + reg;
+            bool holds_sgprs = location - layout->first_lane_vgpr < layout->lane_vgprs;
+            bool is_spare =
+                location == layout->spares.vgpr || location == layout->spares.second_vgpr;
+            MoveList *list = holds_sgprs ? &frame->whole_saves : &frame->saves;
+            if (holds_sgprs || (set_has(&saved, reg) && (is_spare || set_has(&file->allowed, reg))))
+                vec_push(allocator->arena, list,
+                         (Move){LOCATION_SCRATCH + frame->dwords++, location, false});
+        }
+    }
+}
+
+void allocate_registers(MirFunction *function) {
+    if (function->foreign)
+        fail_at(mir_failure(function), function->global->position,
+                "registers can be allocated only in MIR that wavelc made, which has both graphs");
+    prepare_for_allocation(function);
+    Allocator *allocator = NEW(function->scratch, Allocator);
+    allocator->function = function;
+    allocator->arena = function->scratch;
+    start_files(allocator);
+    find_ranges(allocator);
+    form_groups(allocator);
+    const Operand *original =
+        function->module->settings->verify_each_pass ? copy_all_operands(allocator) : NULL;
+
+    RegisterLimits limits = find_register_limits(function);
+    VectorLimits vectors = divide_vector_file(allocator, &limits);
+    SpillLayout layout = {.spares = {.vgpr = REG_NONE, .second_vgpr = REG_NONE}};
+    allocate_sgprs(allocator, &limits, vectors, &layout);
+    allocate_vectors(allocator, vectors, &layout);
+    if (original)
+        check_allocation(allocator, original);
+
+    Frame frame = {0};
+    lay_out_spills(allocator, &limits, &layout, &frame);
+    if (!function->is_kernel)
+        save_registers(allocator, &layout, &frame);
+    finish_frame(function, &frame);
+    rewrite_function(allocator, &layout, &frame);
+    function->form = FORM_ALLOCATED;
+}

@@ -1,0 +1,505 @@
+// The walk over the blocks, in layout order, that gives the operands of one file their registers.
+// Before an instruction it may insert two parallel copies: one gathers the sources, and one makes
+// room for the results. A block starts from the state of a predecessor; edges.c mends the others.
+#include "regalloc/spill.h"
+#include "regalloc/walker.h"
+
+enum {
+    SHIFT_BUG_PERIOD = 8,
+};
+
+static const FileSet no_registers;
+
+static uint32_t read_count(const Inst *inst) {
+    return inst->source_count + inst->extra_count;
+}
+
+static _Noreturn void fail_for_registers(const Walker *walker, const Inst *inst) {
+    const MirFunction *function = walker->allocator->function;
+    fail_at(mir_failure(function), inst->position ? inst->position : function->global->position,
+            "the operands of %s do not fit in the %u %s registers that '%.*s' may use",
+            opcode_name(inst->opcode), set_count(&walker->file->allowed),
+            walker->file->kind == OPERAND_SGPR ? "scalar" : "vector",
+            STRING_ARGS(function->global->name));
+}
+
+static bool has_shift_bug(const Walker *walker, const Inst *inst, const Operand *source) {
+    return (inst->opcode == OP_V_LSHLREV_B64 || inst->opcode == OP_V_LSHRREV_B64 ||
+            inst->opcode == OP_V_ASHRREV_I64) &&
+           source == inst_sources(inst) && source->kind == OPERAND_VGPR &&
+           chip_has(walker->allocator->function->chip, FEATURE_BUG_SHIFT_64_AMOUNT);
+}
+
+// The first register of a source whose values are already where it can read them.
+static inline unsigned source_in_place(const Walker *walker, const Inst *inst,
+                                       const Operand *source) {
+    const Dword *values = &walker->values[first_value(walker->allocator, *source)];
+    unsigned base = values[0].reg;
+    if (source->flags & REGISTER_UNDEF)
+        return source->reg == REG_NONE ? lowest_window(walker, source->dwords, &no_registers)
+                                       : (unsigned)source->reg - walker->file->first_register;
+    if (source->reg != REG_NONE && source->reg != walker->file->first_register + base)
+        return NO_REGISTER;
+    if (source->dwords == 1)
+        return (base + 1) % SHIFT_BUG_PERIOD == 0 && has_shift_bug(walker, inst, source)
+                   ? NO_REGISTER
+                   : base;
+    for (unsigned i = 1; i < source->dwords; i++)
+        if (values[i].reg != base + i)
+            return NO_REGISTER;
+    return base & (walker->file->alignments[source->dwords] - 1U) ? NO_REGISTER : base;
+}
+
+// An instruction's registers so far.
+typedef struct {
+    Inst *inst;
+    const DwordMask *dying; // For each of its operands.
+    uint16_t *bases;        // For each source.
+    FileSet locked;
+} Step;
+
+static bool find_sources_in_place(const Walker *walker, Step *step) {
+    const Operand *sources = inst_sources(step->inst);
+    for (uint32_t i = 0; i < read_count(step->inst); i++) {
+        if (!operand_is_of(sources[i], walker->file))
+            continue;
+        step->bases[i] = (uint16_t)source_in_place(walker, step->inst, &sources[i]);
+        if (step->bases[i] == NO_REGISTER)
+            return false;
+    }
+    return true;
+}
+
+static void lock_sources(const Walker *walker, Step *step) {
+    const Operand *sources = inst_sources(step->inst);
+    for (uint32_t i = 0; i < read_count(step->inst); i++)
+        if (operand_is_of(sources[i], walker->file) && !(sources[i].flags & REGISTER_UNDEF))
+            set_add_range(&step->locked, step->bases[i], sources[i].dwords);
+}
+
+static void bring_source(Walker *walker, Step *step, Operand source, unsigned base) {
+    DwordId first = first_value(walker->allocator, source);
+    for (unsigned i = 0; i < source.dwords; i++) {
+        unsigned reg = walker->values[first + i].reg;
+        if (reg == base + i)
+            continue;
+        clear_window(walker, base + i, 1);
+        if (reg != NO_REGISTER && set_has(&step->locked, reg)) {
+            copy_value_to(walker, first + i, base + i); // Another source reads it where it is.
+        } else {
+            lift_value(walker, first + i);
+            put_value(walker, first + i, base + i);
+        }
+    }
+    set_add_range(&step->locked, base, source.dwords);
+}
+
+static unsigned choose_source_window(Walker *walker, const Step *step, const Operand *source,
+                                     bool packed) {
+    unsigned base = source_in_place(walker, step->inst, source);
+    if (source->reg != REG_NONE)
+        return (unsigned)source->reg - walker->file->first_register;
+    if (base != NO_REGISTER && (!packed || source->flags & REGISTER_UNDEF ||
+                                set_has_range(&step->locked, base, source->dwords)))
+        return base;
+    FileSet unfit = step->locked;
+    if (has_shift_bug(walker, step->inst, source))
+        for (unsigned reg = SHIFT_BUG_PERIOD - 1; reg < FILE_SIZE; reg += SHIFT_BUG_PERIOD)
+            set_add(&unfit, reg);
+    return packed ? lowest_window(walker, source->dwords, &unfit)
+                  : choose_window(walker, first_value(walker->allocator, *source), source->dwords,
+                                  &unfit);
+}
+
+// Sources are placed from the most constrained down. Those that can stay go before their like.
+static unsigned gathering_rank(const Walker *walker, const Inst *inst, const Operand *source,
+                               bool packed) {
+    if (source->reg != REG_NONE)
+        return UINT32_MAX;
+    if (packed)
+        return source->dwords;
+    bool can_stay = source_in_place(walker, inst, source) != NO_REGISTER;
+    return source->dwords == 1 ? 1U + can_stay : 2U * source->dwords + can_stay * FILE_SIZE;
+}
+
+static bool try_gathering(Walker *walker, Step *step, bool packed) {
+    const Operand *sources = inst_sources(step->inst);
+    uint32_t count = read_count(step->inst);
+    step->locked = no_registers;
+    walker->file->moves.count = walker->first_move;
+    for (uint32_t i = 0; i < count; i++)
+        step->bases[i] = NO_REGISTER;
+    for (;;) {
+        uint32_t next = 0;
+        unsigned best_rank = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            if (!operand_is_of(sources[i], walker->file) || step->bases[i] != NO_REGISTER)
+                continue;
+            unsigned rank = gathering_rank(walker, step->inst, &sources[i], packed);
+            next = rank > best_rank ? i : next;
+            best_rank = MAX(best_rank, rank);
+        }
+        if (best_rank == 0)
+            return true;
+        step->bases[next] = (uint16_t)choose_source_window(walker, step, &sources[next], packed);
+        if (step->bases[next] == NO_REGISTER)
+            return false;
+        if (!(sources[next].flags & REGISTER_UNDEF))
+            bring_source(walker, step, sources[next], step->bases[next]);
+    }
+}
+
+// Packing puts the sources side by side at the bottom of the file, which leaves the most room.
+static void gather_sources(Walker *walker, Step *step, bool must_pack) {
+    if ((must_pack || !try_gathering(walker, step, false)) && !try_gathering(walker, step, true))
+        fail_for_registers(walker, step->inst);
+    finish_copy(walker, &step->locked);
+    step->locked = no_registers;
+}
+
+static inline void release_dwords(Walker *walker, TempId temp, DwordMask dwords) {
+    DwordId first = walker->allocator->temps[temp].first_value;
+    for (; dwords; dwords &= dwords - 1)
+        release_value(walker, first + trailing_zeros(dwords));
+}
+
+static inline void assign(const Walker *walker, Operand *operand, unsigned base) {
+    operand->temp = 0;
+    operand->reg = (uint16_t)(walker->file->first_register + base);
+    operand->part = 0;
+    operand->flags &= REGISTER_UNDEF;
+}
+
+static void put_result(Walker *walker, TempId temp, unsigned base) {
+    DwordId first = walker->allocator->temps[temp].first_value;
+    unsigned width = temp_width(walker->allocator, temp);
+    if (width > 1 || walker->holders[base])
+        clear_window(walker, base, width);
+    for (unsigned i = 0; i < width; i++)
+        put_value(walker, first + i, base + i);
+}
+
+static unsigned place_result(Walker *walker, const Step *step, Operand result,
+                             const FileSet *locked) {
+    unsigned base = result.reg != REG_NONE ? (unsigned)result.reg - walker->file->first_register
+                                           : choose_window_for_result(walker, result.temp, locked);
+    if (base == NO_REGISTER)
+        fail_for_registers(walker, step->inst);
+    put_result(walker, result.temp, base);
+    return base;
+}
+
+static inline void retire_results(Walker *walker, const Step *step) {
+    Operand *results = inst_defs(step->inst);
+    for (uint32_t i = 0; i < step->inst->def_count; i++) {
+        if (!operand_is_of(results[i], walker->file))
+            continue;
+        TempId temp = results[i].temp;
+        unsigned base = walker->values[walker->allocator->temps[temp].first_value].reg;
+        release_dwords(walker, temp,
+                       step->dying[i] & (DwordMask)low_bits(temp_width(walker->allocator, temp)));
+        assign(walker, &results[i], base);
+    }
+}
+
+static bool source_dies(const Step *step, int index) {
+    return step->dying[step->inst->def_count + index] ==
+           operand_dword_mask(inst_sources(step->inst)[index]);
+}
+
+static bool can_accumulate_in_place(const Walker *walker, const Step *step) {
+    const Operand *sources = inst_sources(step->inst);
+    Operand accumulator = sources[MATRIX_ACCUMULATOR];
+    if (!operand_is_of(accumulator, walker->file) || !source_dies(step, MATRIX_ACCUMULATOR) ||
+        accumulator.dwords != inst_defs(step->inst)[0].dwords)
+        return false;
+    for (unsigned i = 0; i < MATRIX_ACCUMULATOR; i++)
+        if (operand_is_of(sources[i], walker->file) && sources[i].temp == accumulator.temp &&
+            operand_dword_mask(sources[i]) & operand_dword_mask(accumulator))
+            return false;
+    return true;
+}
+
+// The source whose registers the first result must have, or -1.
+static inline int find_tie(const Walker *walker, const Step *step) {
+    const Inst *inst = step->inst;
+    if (inst->def_count == 0 || !operand_is_of(inst_defs(inst)[0], walker->file))
+        return -1;
+    int tied = tied_source(inst);
+    if (tied < 0 && opcode_is(inst->opcode, OPCODE_MATRIX) && can_accumulate_in_place(walker, step))
+        return MATRIX_ACCUMULATOR;
+    return tied;
+}
+
+static inline void release_sources(Walker *walker, const Step *step) {
+    const Operand *sources = inst_sources(step->inst);
+    bool may_be_read_again = opcode_is(step->inst->opcode, OPCODE_LOADS);
+    for (uint32_t i = 0; i < read_count(step->inst); i++) {
+        DwordMask dying = step->dying[step->inst->def_count + i];
+        if (!operand_is_of(sources[i], walker->file) || !dying)
+            continue;
+        release_dwords(walker, sources[i].temp, dying);
+        if (!may_be_read_again || !may_be_replayed(walker->allocator->function->chip))
+            continue;
+        Position end = walker->values[first_value(walker->allocator, sources[i])].end;
+        for (unsigned dword = 0; dword < sources[i].dwords; dword++)
+            if (end <= block_end(walker->allocator, walker->block))
+                walker->free_since[step->bases[i] + dword] = end;
+    }
+}
+
+// A tied source that lives on is copied into the result's registers first.
+static void place_tied_result(Walker *walker, Step *step, int tied, const FileSet *apart) {
+    Operand result = inst_defs(step->inst)[0];
+    Operand source = inst_sources(step->inst)[tied];
+    if (source_dies(step, tied) && result.reg == REG_NONE) {
+        put_result(walker, result.temp, step->bases[tied]);
+        return;
+    }
+    unsigned base = place_result(walker, step, result, apart);
+    Location first = walker->file->first_register;
+    for (unsigned i = 0; i < source.dwords && !(source.flags & REGISTER_UNDEF); i++)
+        vec_push(walker->allocator->arena, &walker->file->moves,
+                 (Move){first + base + i, first + step->bases[tied] + i, false});
+    step->bases[tied] = (uint16_t)base;
+}
+
+// How many registers in a row the results need that no source has.
+static inline unsigned room_needed_apart(const Walker *walker, const Step *step, int tied) {
+    const Operand *results = inst_defs(step->inst);
+    unsigned room = 0;
+    for (uint32_t i = 0; i < step->inst->def_count; i++)
+        if (operand_is_of(results[i], walker->file) &&
+            (i == 0 && tied >= 0 ? !source_dies(step, tied)
+                                 : results[i].flags & REGISTER_EARLY_CLOBBER))
+            room = MAX(room, temp_width(walker->allocator, results[i].temp));
+    return room;
+}
+
+static void place_results(Walker *walker, Step *step, int tied) {
+    const Operand *results = inst_defs(step->inst);
+    FileSet written = no_registers;
+    for (uint32_t i = 0; i < step->inst->def_count; i++) {
+        if (!operand_is_of(results[i], walker->file))
+            continue;
+        if (i == 0 && tied >= 0)
+            place_tied_result(walker, step, tied, &step->locked);
+        else
+            place_result(walker, step, results[i],
+                         results[i].flags & REGISTER_EARLY_CLOBBER ? &step->locked : &written);
+        if (step->inst->def_count == 1 && walker->movers.count == 0)
+            break;
+        unsigned base = walker->values[first_value(walker->allocator, results[i])].reg;
+        unsigned width = temp_width(walker->allocator, results[i].temp);
+        set_add_range(&written, base, width);
+        set_add_range(&step->locked, base, width);
+    }
+}
+
+static void colour_inst(Walker *walker, Step *step) {
+    if (!find_sources_in_place(walker, step))
+        gather_sources(walker, step, false);
+    int tied = find_tie(walker, step);
+    unsigned room = room_needed_apart(walker, step, tied);
+    if (room) {
+        lock_sources(walker, step);
+        if (lowest_window(walker, room, &step->locked) == NO_REGISTER) {
+            gather_sources(walker, step, true);
+            lock_sources(walker, step);
+        }
+    }
+
+    release_sources(walker, step);
+    place_results(walker, step, tied);
+    if (walker->movers.count || walker->first_move != walker->file->moves.count) {
+        lock_sources(walker, step);
+        finish_copy(walker, &step->locked);
+    }
+    retire_results(walker, step);
+    Operand *sources = inst_sources(step->inst);
+    for (uint32_t i = 0; i < read_count(step->inst); i++)
+        if (operand_is_of(sources[i], walker->file))
+            assign(walker, &sources[i], step->bases[i]);
+}
+
+// Adds a move for each live dword that comes from this file. Their destinations are not known
+// yet, so each holds its value instead. Returns how many there are.
+static uint32_t start_transfer_moves(Walker *walker, const Step *step) {
+    const Inst *inst = step->inst;
+    RegisterFile *file = walker->file;
+    for (Pieces pieces = {.inst = inst}; next_piece(&pieces);) {
+        Operand source = inst_sources(inst)[pieces.source];
+        Operand result = inst_defs(inst)[pieces.def];
+        CHECK(mir_failure(walker->allocator->function), operand_is_of(result, file));
+        if (!operand_is_of(source, file) || source.flags & REGISTER_UNDEF)
+            continue;
+        DwordId from = first_value(walker->allocator, source) + pieces.source_offset;
+        DwordId to = first_value(walker->allocator, result) + pieces.def_offset;
+        for (unsigned i = 0; i < pieces.dwords; i++)
+            if (!(step->dying[pieces.def] >> (pieces.def_offset + i) & 1))
+                vec_push(walker->allocator->arena, &file->moves,
+                         fetch_value(walker->allocator, file, from + i,
+                                     walker->values[from + i].reg, to + i));
+    }
+    return file->moves.count - walker->first_move;
+}
+
+// The sources of a transfer within the file may be anywhere. Those from elsewhere stay in it.
+static void colour_transfer(Walker *walker, Step *step) {
+    RegisterFile *file = walker->file;
+    uint32_t count = start_transfer_moves(walker, step);
+    release_sources(walker, step);
+    place_results(walker, step, -1);
+
+    Move *moves = count ? &file->moves.items[walker->first_move] : NULL;
+    file->moves.count = walker->first_move;
+    for (uint32_t i = 0; i < count; i++) {
+        moves[i].to = file->first_register + walker->values[moves[i].to].reg;
+        if (moves[i].from_constant || moves[i].from != moves[i].to)
+            file->moves.items[file->moves.count++] = moves[i];
+    }
+    finish_copy(walker, &step->locked);
+    retire_results(walker, step);
+    Operand *sources = inst_sources(step->inst);
+    for (uint32_t i = 0; i < step->inst->source_count; i++)
+        if (operand_is_of(sources[i], file))
+            sources[i] = (Operand){.kind = OPERAND_NONE, .dwords = sources[i].dwords};
+}
+
+// An input may arrive where the scratch resource is to be. The prologue, which follows these
+// moves, still needs the other inputs.
+static void leave_reserved_registers(Walker *walker) {
+    const MirFunction *function = walker->allocator->function;
+    FileSet inputs = no_registers;
+    if (function->is_kernel && walker->file->kind == OPERAND_SGPR)
+        set_add_range(&inputs, 0, function->inputs.registers[INPUT_SCRATCH_WAVE_OFFSET] + 1U);
+    if (sets_meet(&walker->occupied, &walker->file->reserved))
+        BITSET_FOR_EACH (reg, walker->file->reserved.words, FILE_SIZE)
+            clear_window(walker, reg, 1);
+    finish_copy(walker, &inputs);
+}
+
+static Snapshot take_snapshot(const Walker *walker) {
+    Snapshot snapshot = {
+        NEW_UNINITIALISED(walker->allocator->arena, Held, set_count(&walker->occupied)), 0, 0};
+    for (unsigned word = 0; word < FILE_SET_WORDS; word++) {
+        for (uint64_t bits = walker->occupied.words[word]; bits; bits &= bits - 1) {
+            unsigned reg = word * 64 + trailing_zeros(bits);
+            DwordId value = walker->holders[reg];
+            snapshot.items[snapshot.count++] =
+                (Held){value, (uint16_t)reg, walker->values[value].stored};
+        }
+    }
+    return snapshot;
+}
+
+// Copies are dearest on an edge that leaves a branch, so that is the one to agree with.
+static BlockId choose_predecessor(const Walker *walker, const IndexList *predecessors) {
+    BlockId chosen = NOT_FOUND;
+    VEC_FOR_EACH (id, predecessors) {
+        if (*id >= walker->block)
+            continue;
+        if (mir_block(walker->allocator->function, *id)->successors[walker->file->graph].count > 1)
+            return *id;
+        chosen = *id;
+    }
+    return chosen;
+}
+
+static void take_over_from(Walker *walker, BlockId predecessor) {
+    const Allocator *allocator = walker->allocator;
+    const LiveList *live_in = &allocator->liveness.live_in[walker->block];
+    VEC_FOR_EACH (live, live_in)
+        walker->live_dwords[live->temp] = live->dwords;
+    VEC_FOR_EACH (held, &walker->file->blocks[predecessor].exit) {
+        TempId temp = walker->values[held->value].temp;
+        if (walker->live_dwords[temp] >> (held->value - allocator->temps[temp].first_value) & 1) {
+            put_value(walker, held->value, held->reg);
+            walker->values[held->value].stored = held->stored;
+        }
+    }
+    VEC_FOR_EACH (live, live_in)
+        walker->live_dwords[live->temp] = 0;
+}
+
+// Returns how many phis there are. They keep their temporaries, for edges.c.
+static uint32_t place_phis(Walker *walker, const MirBlock *block, const DwordMask **dying) {
+    uint32_t count = 0;
+    for (; count < block->insts.count && inst_is_phi(&block->insts.items[count]); count++) {
+        Step step = {.inst = &block->insts.items[count], .dying = *dying};
+        *dying += inst_operand_count(step.inst);
+        Operand result = inst_defs(step.inst)[0];
+        if (!operand_is_of(result, walker->file))
+            continue;
+        place_results(walker, &step, -1);
+        finish_copy(walker, &step.locked);
+        release_dwords(walker, result.temp, step.dying[0] & operand_dword_mask(result));
+    }
+    return count;
+}
+
+static uint32_t enter_block(Walker *walker, const MirBlock *block, const DwordMask **dying) {
+    RegisterFile *file = walker->file;
+    const IndexList *predecessors = &block->predecessors[file->graph];
+    BlockId predecessor = choose_predecessor(walker, predecessors);
+    bool adjusts = file->spiller && predecessors->count > 1;
+    walker->now = block_start(walker->allocator, walker->block);
+    walker->at_block_entry = true;
+    if (predecessor != NOT_FOUND)
+        take_over_from(walker, predecessor);
+    if (adjusts)
+        spill_before_phis(walker);
+    uint32_t phi_count = place_phis(walker, block, dying);
+    if (adjusts)
+        reload_after_phis(walker);
+    file->blocks[walker->block].entry = take_snapshot(walker);
+    walker->at_block_entry = false;
+    return phi_count;
+}
+
+static void leave_block(Walker *walker) {
+    Snapshot *exit = &walker->file->blocks[walker->block].exit;
+    *exit = take_snapshot(walker);
+    walker->now = block_end(walker->allocator, walker->block);
+    VEC_FOR_EACH (held, exit)
+        release_value(walker, held->value);
+}
+
+static void colour_block(Walker *walker) {
+    Allocator *allocator = walker->allocator;
+    const MirBlock *block = mir_block(allocator->function, walker->block);
+    BlockStart start = allocator->starts[walker->block];
+    const DwordMask *dying = allocator->dying + start.first_operand;
+    uint16_t usual_bases[MAX_INST_OPERANDS];
+    for (uint32_t i = enter_block(walker, block, &dying); i < block->insts.count; i++) {
+        Inst *inst = &block->insts.items[i];
+        const DwordMask *own_dying = dying;
+        dying += inst_operand_count(inst);
+        walker->inst = start.first_inst + i;
+        if (!(allocator->files_touched[walker->inst] >> walker->file->kind & 1))
+            continue;
+        walker->now = 2 * walker->inst + 1;
+        Step step = {.inst = inst, .dying = own_dying, .bases = usual_bases};
+        if (read_count(inst) > MAX_INST_OPERANDS)
+            step.bases = NEW_UNINITIALISED(allocator->arena, uint16_t, read_count(inst));
+        if (opcode_is_transfer(inst->opcode) && operand_is_of(inst_defs(inst)[0], walker->file))
+            colour_transfer(walker, &step);
+        else
+            colour_inst(walker, &step);
+        if (inst->opcode == OP_ENTRY)
+            leave_reserved_registers(walker);
+    }
+    leave_block(walker);
+}
+
+void colour_file(Allocator *allocator, RegisterFile *file) {
+    const MirFunction *function = allocator->function;
+    Walker walker = {.allocator = allocator,
+                     .file = file,
+                     .values = allocator->values,
+                     .live_dwords = NEW_ARRAY(allocator->arena, DwordMask, function->temps.count)};
+    if (file->may_spill)
+        file->spiller = new_spiller(allocator, file);
+    for (walker.block = 0; walker.block < function->blocks.count; walker.block++)
+        colour_block(&walker);
+}

@@ -1,0 +1,377 @@
+// Coalescing. Temporaries that a copy, a tie or a phi relates join a group, in which each has an
+// offset, unless that would give two values one register at one time. Wide groups are then given
+// places before any lone dword is, since those can fill the gaps. All of this is advice: the walk
+// mends with copies whatever turns out not to hold.
+#include "regalloc/allocator.h"
+
+enum {
+    MAX_GROUP_WIDTH = 2 * MAX_TUPLE_DWORDS,
+    // Columns whose extents overlap are compared value by value, but no further than this.
+    MAX_COLUMN_STEPS = 512,
+};
+
+static RegisterFile *file_of(Allocator *allocator, TempId temp) {
+    return &allocator->files[allocator->function->temps.items[temp].file];
+}
+
+static void start_group(Allocator *allocator, TempId temp) {
+    unsigned width = temp_width(allocator, temp);
+    Column *columns = NEW_UNINITIALISED(allocator->arena, Column, width);
+    for (unsigned i = 0; i < width; i++) {
+        DwordId value = allocator->temps[temp].first_value + i;
+        columns[i] =
+            (Column){value, value, allocator->values[value].start, allocator->values[value].end};
+    }
+    allocator->temps[temp].group = allocator->groups.count;
+    vec_push(allocator->arena, &allocator->groups,
+             (Group){.width = (uint8_t)width,
+                     .alignment = file_of(allocator, temp)->alignments[width],
+                     .base = NO_REGISTER,
+                     .temp_count = 1,
+                     .columns = columns});
+}
+
+// Points the temporary straight at its outermost group.
+static TempState *find_group(Allocator *allocator, TempId temp) {
+    TempState *state = &allocator->temps[temp];
+    if (!state->group)
+        start_group(allocator, temp);
+    while (group_at(allocator, state->group)->parent) {
+        state->offset = (int16_t)(state->offset + group_at(allocator, state->group)->offset);
+        state->group = group_at(allocator, state->group)->parent;
+    }
+    return state;
+}
+
+// Whether the older value is still live where the younger is born. One that dies in that block but
+// lives again in a later one, as in the two arms of an `if`, gets the benefit of the doubt.
+static bool values_interfere(const Allocator *allocator, DwordId older, DwordId younger) {
+    const Dword *old = &allocator->values[older];
+    const Dword *young = &allocator->values[younger];
+    if (old->end <= young->start)
+        return false;
+    BlockId block = allocator->liveness.def_block[young->temp];
+    if (old->end <= block_end(allocator, block) || old->start == young->start)
+        return true;
+    DwordMask live = live_list_find(&allocator->liveness.live_out[block], old->temp);
+    return live >> (older - allocator->temps[old->temp].first_value) & 1;
+}
+
+static bool columns_interfere(const Allocator *allocator, const Column *a, const Column *b) {
+    if (a->end <= b->start || b->end <= a->start)
+        return false;
+    const Dword *values = allocator->values;
+    DwordId next[2] = {a->first, b->first};
+    DwordId latest[2] = {0, 0};
+    DwordId longest[2] = {0, 0};
+    for (unsigned steps = 0; next[0] || next[1]; steps++) {
+        unsigned side = !next[0] || (next[1] && values[next[1]].start < values[next[0]].start);
+        DwordId value = next[side];
+        if (!next[!side] && values[longest[!side]].end <= values[value].start)
+            return false;
+        if (steps == MAX_COLUMN_STEPS || values_interfere(allocator, latest[!side], value) ||
+            values_interfere(allocator, longest[!side], value))
+            return true;
+        latest[side] = value;
+        if (values[value].end > values[longest[side]].end)
+            longest[side] = value;
+        next[side] = values[value].next;
+    }
+    return false;
+}
+
+static Column join_columns(Allocator *allocator, Column a, Column b) {
+    Dword *values = allocator->values;
+    if (values[b.first].start < values[a.first].start) {
+        Column earlier = b;
+        b = a;
+        a = earlier;
+    }
+    bool in_turn = values[a.last].start <= values[b.first].start;
+    bool b_is_last = values[a.last].start <= values[b.last].start;
+    DwordId *link = &values[in_turn ? a.last : a.first].next;
+    DwordId other = b.first;
+    for (; *link && other; link = &values[*link].next) {
+        if (values[other].start < values[*link].start) {
+            DwordId rest = *link;
+            *link = other;
+            other = rest;
+        }
+    }
+    if (other)
+        *link = other;
+    DwordId last = b_is_last ? b.last : a.last;
+    while (values[last].next) // Values that are born together may be in either order.
+        last = values[last].next;
+    return (Column){a.first, last, MIN(a.start, b.start), MAX(a.end, b.end)};
+}
+
+// `shift` is where the guest's first column falls among the host's.
+static bool can_join(const Allocator *allocator, const Group *host, const Group *guest, int shift) {
+    if (MAX(host->width, shift + guest->width) - MIN(shift, 0) > MAX_GROUP_WIDTH ||
+        (host->residue + shift - guest->residue) & (MIN(host->alignment, guest->alignment) - 1))
+        return false;
+    for (int i = MAX(shift, 0); i < MIN(host->width, shift + guest->width); i++)
+        if (columns_interfere(allocator, &host->columns[i], &guest->columns[i - shift]))
+            return false;
+    return true;
+}
+
+// The guest must not start below the host.
+static void join_groups(Allocator *allocator, uint32_t host_index, Group *guest, int shift) {
+    Group *host = group_at(allocator, host_index);
+    int old_width = host->width;
+    if (shift + guest->width > old_width) {
+        host->width = (uint8_t)(shift + guest->width);
+        Column *wider = NEW_UNINITIALISED(allocator->arena, Column, host->width);
+        host->columns = memcpy(wider, host->columns, (size_t)old_width * sizeof(Column));
+    }
+    for (int i = 0; i < guest->width; i++) {
+        Column *column = &host->columns[shift + i];
+        *column = shift + i < old_width ? join_columns(allocator, *column, guest->columns[i])
+                                        : guest->columns[i];
+    }
+    if (guest->alignment > host->alignment) {
+        host->alignment = guest->alignment;
+        host->residue = (uint8_t)((guest->residue - shift) & (guest->alignment - 1));
+    }
+    host->temp_count += guest->temp_count;
+    guest->parent = host_index;
+    guest->offset = (int16_t)shift;
+}
+
+// Tries to put the source where the result's dwords from `offset` on will be.
+static void relate(Allocator *allocator, Operand result, int offset, Operand source) {
+    if (!operand_is_temp(result) || source.kind != result.kind || !operand_reads_temp(source))
+        return;
+    TempState a = *find_group(allocator, result.temp);
+    TempState b = *find_group(allocator, source.temp);
+    if (a.group == b.group)
+        return;
+    Group *first = group_at(allocator, a.group);
+    Group *second = group_at(allocator, b.group);
+    int shift = a.offset + offset - (b.offset + source.part);
+    if (!can_join(allocator, first, second, shift))
+        return;
+    if (shift > 0 || (shift == 0 && first->temp_count >= second->temp_count))
+        join_groups(allocator, a.group, second, shift);
+    else
+        join_groups(allocator, b.group, first, -shift);
+}
+
+static void relate_transfer(Allocator *allocator, const Inst *inst) {
+    for (Pieces pieces = {.inst = inst}; next_piece(&pieces);)
+        relate(allocator, inst_defs(inst)[pieces.def],
+               (int)pieces.def_offset - (int)pieces.source_offset,
+               inst_sources(inst)[pieces.source]);
+}
+
+// A copy on an edge can run before the branch if its register holds nothing for the other edge.
+static void keep_free_from(Allocator *allocator, TempId temp, Position position) {
+    const TempState *state = find_group(allocator, temp);
+    Column *columns = &group_at(allocator, state->group)->columns[state->offset];
+    for (unsigned i = 0; i < temp_width(allocator, temp); i++)
+        columns[i].start = MIN(columns[i].start, position);
+}
+
+static void relate_phi(Allocator *allocator, const Inst *phi) {
+    const MirFunction *function = allocator->function;
+    Operand result = inst_defs(phi)[0];
+    Graph graph = file_of(allocator, result.temp)->graph;
+    const MirBlock *block = mir_block(function, allocator->liveness.def_block[result.temp]);
+    // Last first, so that the edge that closes a loop has the better chance.
+    for (uint32_t i = phi->source_count; i-- > 0;) {
+        BlockId from = block->predecessors[graph].items[i];
+        relate(allocator, result, 0, inst_sources(phi)[i]);
+        if (inst_sources(phi)[i].kind != OPERAND_NONE &&
+            mir_block(function, from)->successors[graph].count > 1)
+            keep_free_from(allocator, result.temp, block_end(allocator, from));
+    }
+}
+
+static void relate_tie(Allocator *allocator, const Inst *inst) {
+    int tied = opcode_is(inst->opcode, OPCODE_MATRIX) ? MATRIX_ACCUMULATOR : -1;
+    tied = MAX(tied, tied_source(inst));
+    relate(allocator, inst_defs(inst)[0], 0, inst_sources(inst)[tied]);
+}
+
+static unsigned group_width(Allocator *allocator, TempId temp) {
+    return allocator->temps[temp].group
+               ? group_at(allocator, find_group(allocator, temp)->group)->width
+               : temp_width(allocator, temp);
+}
+
+// This only saves bytes, so it must not chain tuples together, which would cost registers.
+static void relate_addend(Allocator *allocator, const Inst *inst) {
+    Operand result = inst_defs(inst)[0];
+    Operand addend = inst_sources(inst)[2];
+    if (operand_is_temp(result) && operand_is_temp(addend) && addend.modifiers == 0 &&
+        MIN(group_width(allocator, result.temp), group_width(allocator, addend.temp)) <=
+            result.dwords)
+        relate(allocator, result, 0, addend);
+}
+
+static unsigned loop_depth_of(const Allocator *allocator, const Inst *inst) {
+    Operand result = inst_defs(inst)[0];
+    if (!operand_is_temp(result))
+        return 0;
+    return mir_block(allocator->function, allocator->liveness.def_block[result.temp])->loop_depth;
+}
+
+void form_groups(Allocator *allocator) {
+    vec_push(allocator->arena, &allocator->groups, (Group){0});
+    // In order of what a copy would cost: ties, which cannot be helped; loops; the rest.
+    for (unsigned round = 0; round < 3; round++) {
+        for (uint32_t i = allocator->related.count; i-- > 0;) {
+            const Inst *inst = allocator->related.items[i];
+            bool is_tie = opcode_format(inst->opcode) != FORMAT_PSEUDO;
+            if (round != (is_tie ? 0U : loop_depth_of(allocator, inst) ? 1U : 2U))
+                continue;
+            if (is_tie)
+                relate_tie(allocator, inst);
+            else if (inst_is_phi(inst))
+                relate_phi(allocator, inst);
+            else
+                relate_transfer(allocator, inst);
+        }
+    }
+    for (uint32_t i = allocator->fusable.count; i-- > 0;)
+        relate_addend(allocator, allocator->fusable.items[i]);
+    VEC_FOR_EACH (temp, &allocator->births)
+        if (allocator->temps[*temp].group || temp_width(allocator, *temp) > 1)
+            find_group(allocator, *temp);
+}
+
+typedef struct {
+    Allocator *allocator;
+    RegisterFile *file;
+    Position busy_until[FILE_SIZE];
+    DwordId last_claim[FILE_SIZE];
+} Planner;
+
+static bool fits_plan(const Planner *planner, const Group *group, unsigned base) {
+    for (unsigned i = 0; i < group->width; i++)
+        if (planner->busy_until[base + i] > group->columns[i].start)
+            return false;
+    return true;
+}
+
+static void commit_plan(Planner *planner, Group *group, unsigned base) {
+    group->base = (uint16_t)base;
+    group->tried = true;
+    for (unsigned i = 0; i < group->width; i++) {
+        DwordId *last = &planner->last_claim[base + i];
+        if (*last)
+            planner->allocator->values[*last].next = group->columns[i].first;
+        else
+            planner->file->claims[base + i] = group->columns[i].first;
+        *last = group->columns[i].last;
+        planner->busy_until[base + i] = group->columns[i].end;
+    }
+}
+
+// Tries to put the group where one of its temporaries is wanted.
+static void plan_wanted(Planner *planner, const TempState *state) {
+    Group *group = group_at(planner->allocator, state->group);
+    int base = state->wanted - state->offset;
+    if (group->base == NO_REGISTER && base >= 0 && base + group->width <= FILE_SIZE &&
+        (base & (group->alignment - 1)) == group->residue &&
+        fits_plan(planner, group, (unsigned)base))
+        commit_plan(planner, group, (unsigned)base);
+}
+
+static void set_input_busy(Planner *planner, Operand input, bool busy) {
+    const Dword *values = &planner->allocator->values[first_value(planner->allocator, input)];
+    unsigned reg = input.reg - planner->file->first_register;
+    for (unsigned i = 0; i < input.dwords; i++)
+        if (!planner->last_claim[reg + i] && set_has(&planner->file->allowed, reg + i))
+            planner->busy_until[reg + i] = busy ? values[i].end : 0;
+}
+
+static void plan_inputs(Planner *planner) {
+    const InstList *insts = &mir_block(planner->allocator->function, 0)->insts;
+    if (insts->count == 0 || insts->items[0].opcode != OP_ENTRY)
+        return;
+    const Inst *entry = &insts->items[0];
+    for (uint32_t i = 0; i < entry->def_count; i++)
+        if (operand_is_of(inst_defs(entry)[i], planner->file))
+            set_input_busy(planner, inst_defs(entry)[i], true);
+    for (uint32_t i = 0; i < entry->def_count; i++) {
+        Operand input = inst_defs(entry)[i];
+        if (!operand_is_of(input, planner->file) || !planner->allocator->temps[input.temp].group)
+            continue;
+        set_input_busy(planner, input, false);
+        plan_wanted(planner, &planner->allocator->temps[input.temp]);
+        set_input_busy(planner, input, true);
+    }
+}
+
+static void give_vcc(Allocator *allocator, TempId temp) {
+    TempState *state = &allocator->temps[temp];
+    state->wanted = REG_VCC;
+    if (state->group) {
+        group_at(allocator, state->group)->base = REG_VCC;
+        group_at(allocator, state->group)->tried = true;
+    }
+}
+
+// As many lane masks as possible get VCC: of two that overlap, the one that ends first.
+static void plan_vcc(Allocator *allocator) {
+    const MirFunction *function = allocator->function;
+    TempId chosen = 0;
+    Position chosen_end = 0;
+    for (uint32_t i = allocator->births.count; i-- > 0;) {
+        TempId temp = allocator->births.items[i];
+        const TempState *state = &allocator->temps[temp];
+        bool must = state->wanted == REG_VCC;
+        if (function->temps.items[temp].file != OPERAND_SGPR ||
+            !(must || function->temps.items[temp].flags & TEMP_LANE_MASK) ||
+            temp_width(allocator, temp) != chip_mask_dwords(function->chip) ||
+            (state->group && group_at(allocator, state->group)->temp_count > 1))
+            continue;
+        const Dword *value = &allocator->values[state->first_value];
+        if (value->start >= chosen_end) {
+            if (chosen)
+                give_vcc(allocator, chosen);
+        } else if (!must &&
+                   (value->end >= chosen_end || allocator->temps[chosen].wanted == REG_VCC)) {
+            continue;
+        }
+        chosen = temp;
+        chosen_end = value->end;
+    }
+    if (chosen)
+        give_vcc(allocator, chosen);
+}
+
+static void plan_group(Planner *planner, const TempState *state) {
+    Group *group = group_at(planner->allocator, state->group);
+    if (state->wanted != NO_REGISTER)
+        plan_wanted(planner, state);
+    for (unsigned base = group->residue;
+         group->base == NO_REGISTER && base + group->width <= planner->file->target;
+         base += group->alignment)
+        if (fits_plan(planner, group, base))
+            commit_plan(planner, group, base);
+}
+
+void plan_groups(Allocator *allocator, RegisterFile *file) {
+    Planner planner = {.allocator = allocator, .file = file};
+    for (unsigned reg = 0; reg < FILE_SIZE; reg++)
+        if (!set_has(&file->allowed, reg))
+            planner.busy_until[reg] = NEVER;
+    plan_inputs(&planner);
+    if (file->kind == OPERAND_SGPR && !set_has(&allocator->named_registers[file->kind], REG_VCC))
+        plan_vcc(allocator);
+
+    uint8_t *seen = NEW_ARRAY(allocator->arena, uint8_t, allocator->groups.count);
+    for (uint32_t i = allocator->births.count; i-- > 0;) {
+        TempId temp = allocator->births.items[i];
+        const TempState *state = &allocator->temps[temp];
+        if (!state->group || seen[state->group] || file_of(allocator, temp) != file)
+            continue;
+        seen[state->group] = true;
+        if (group_at(allocator, state->group)->width > 1)
+            plan_group(&planner, state);
+    }
+}

@@ -1,0 +1,46 @@
+#include "regalloc/limits.h"
+
+enum {
+    ADDRESSABLE_VGPRS = 256,
+    SGPRS_WITH_INIT_BUG = 96,
+    // A smaller wish is raised to these, which hold the inputs and the operands of one instruction.
+    FEWEST_SGPRS = 24,
+    FEWEST_VGPRS = 12,
+};
+
+static unsigned find_min_waves(const Chip *chip, const FunctionAttributes *attributes) {
+    // A work-group must fit on the SIMDs that it can reach.
+    unsigned simds = chip_has(chip, FEATURE_WORKGROUP_PROCESSORS) && chip->cu_mode ? 2 : 4;
+    unsigned lanes = simds * chip->wave_size;
+    unsigned needed = MAX((attributes->max_group_size + lanes - 1) / lanes, 1);
+    bool wish_holds = attributes->min_waves >= needed && attributes->min_waves <= chip->max_waves;
+    return wish_holds ? attributes->min_waves : needed;
+}
+
+static unsigned find_sgpr_limit(const Chip *chip, unsigned waves, unsigned wish) {
+    unsigned extras = chip_extra_sgprs(chip, true, chip_has(chip, FEATURE_FLAT));
+    unsigned total = chip_sgprs_for_waves(chip, waves);
+    if (wish > extras)
+        total = MIN(total, MAX(wish, FEWEST_SGPRS + extras));
+    if (chip_has(chip, FEATURE_BUG_SGPR_INIT))
+        total = MIN(total, SGPRS_WITH_INIT_BUG);
+    return MIN(total - extras, chip->addressable_sgprs);
+}
+
+RegisterLimits find_register_limits(const MirFunction *function) {
+    const Chip *chip = function->chip;
+    const FunctionAttributes *attributes = &function->global->attributes;
+    bool unified = chip_has(chip, FEATURE_UNIFIED_VGPR_FILE);
+    unsigned waves = find_min_waves(chip, attributes);
+
+    unsigned vectors = chip_vgprs_for_waves(chip, waves);
+    if (attributes->max_vgprs) // LLVM takes the wish for each of the two halves of a shared file.
+        vectors = MIN(vectors, MAX(attributes->max_vgprs * (unified ? 2U : 1U), FEWEST_VGPRS));
+    unsigned vgprs = MIN(vectors, ADDRESSABLE_VGPRS);
+    unsigned agprs = chip_has(chip, FEATURE_AGPRS) ? vgprs : 0;
+    return (RegisterLimits){.sgprs = find_sgpr_limit(chip, waves, attributes->max_sgprs),
+                            .vgprs = vgprs,
+                            .agprs = agprs,
+                            .vector_total = unified ? vectors : vgprs + agprs,
+                            .min_waves = waves};
+}

@@ -1,0 +1,239 @@
+// Writes each block anew, with the parallel copies of all files in their places and no pseudo left.
+#include "regalloc/allocator.h"
+#include "regalloc/frame.h"
+
+typedef struct {
+    Allocator *allocator;
+    const SpillLayout *layout;
+    const Frame *frame;
+    Emitter emitter;
+    uint32_t next_insertion[OPERAND_AGPR + 1];
+    uint32_t next_inserted_at; // The first instruction that has a copy before it, in any file.
+    BlockId block;
+} Rewriter;
+
+static Location final_location(const Rewriter *rewriter, const RegisterFile *file,
+                               Location location) {
+    if (location_is_register(location))
+        return location;
+    const SpillLayout *layout = rewriter->layout;
+    uint32_t slot = rewriter->allocator->homes[location - LOCATION_SPILLED];
+    if (file->kind == OPERAND_SGPR)
+        return LOCATION_LANE + slot;
+    if (file->kind == OPERAND_VGPR && slot < layout->spill_agprs)
+        return layout->first_spill_agpr + slot;
+    slot -= file->kind == OPERAND_VGPR ? layout->spill_agprs : 0;
+    return LOCATION_SCRATCH + layout->first_scratch_dword[file->kind] + slot;
+}
+
+static void emit_run(Rewriter *rewriter, const RegisterFile *file, MoveRun run) {
+    Resources *resources = &rewriter->allocator->function->resources;
+    Move *moves = &file->moves.items[run.first];
+    for (uint32_t i = 0; i < run.count && file->spill_slots; i++) {
+        if (!location_is_register(moves[i].to))
+            ++*(file->kind == OPERAND_SGPR ? &resources->sgpr_spills : &resources->vgpr_spills);
+        moves[i].to = final_location(rewriter, file, moves[i].to);
+        if (!moves[i].from_constant)
+            moves[i].from = final_location(rewriter, file, moves[i].from);
+    }
+    emit_parallel_copy(&rewriter->emitter, moves, run.count);
+}
+
+static void emit_insertions(Rewriter *rewriter, uint32_t inst) {
+    rewriter->next_inserted_at = NEVER;
+    FOR_EACH_FILE(file, rewriter->allocator) {
+        uint32_t *next = &rewriter->next_insertion[file->kind];
+        for (; *next < file->insertions.count && file->insertions.items[*next].inst == inst;
+             ++*next)
+            emit_run(rewriter, file, file->insertions.items[*next].moves);
+        if (*next < file->insertions.count)
+            rewriter->next_inserted_at =
+                MIN(rewriter->next_inserted_at, file->insertions.items[*next].inst);
+    }
+}
+
+static void emit_masked_copy(Rewriter *rewriter, const RegisterFile *file, const Inst *marker,
+                             uint32_t successor) {
+    Emitter *emitter = &rewriter->emitter;
+    const MirFunction *function = emitter->function;
+    CHECK(mir_failure(function), marker && marker->opcode == OP_LANES_BRANCH && marker->def_count);
+    Operand exec = mir_exec(function);
+    Operand saved = inst_defs(marker)[0];
+    Operand mask = inst_sources(marker)[0];
+    if (successor == 0) {
+        EMIT(emitter, MASK_OPCODE(function->chip, S_AND_SAVEEXEC), 1, saved, mask);
+    } else {
+        EMIT(emitter, MASK_OPCODE(function->chip, S_MOV), 1, saved, exec);
+        EMIT(emitter, MASK_OPCODE(function->chip, S_ANDN2), 1, exec, exec, mask);
+    }
+    emit_run(rewriter, file, edge_copy(file, rewriter->block, successor)->moves);
+    EMIT(emitter, MASK_OPCODE(function->chip, S_MOV), 1, exec, saved);
+}
+
+// `next` is the instruction that the copies run before, if there is one.
+static void emit_outgoing_copies(Rewriter *rewriter, const RegisterFile *file, const Inst *next) {
+    const MirBlock *block = mir_block(rewriter->allocator->function, rewriter->block);
+    uint32_t count = block->successors[file->graph].count;
+    for (uint32_t i = 0; i < count; i++) {
+        const EdgeCopy *copy =
+            edge_copy(file, rewriter->block, i ^ file->blocks[rewriter->block].first_edge);
+        if (copy && copy->place == EDGE_AT_SOURCE)
+            emit_run(rewriter, file, copy->moves);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const EdgeCopy *copy = edge_copy(file, rewriter->block, i);
+        if (copy && copy->place == EDGE_MASKED)
+            emit_masked_copy(rewriter, file, next, i);
+    }
+}
+
+static void emit_incoming_copies(Rewriter *rewriter, const RegisterFile *file) {
+    const MirFunction *function = rewriter->allocator->function;
+    const IndexList *predecessors =
+        &mir_block(function, rewriter->block)->predecessors[file->graph];
+    if (predecessors->count != 1 || !file->blocks[predecessors->items[0]].edges)
+        return;
+    BlockId from = predecessors->items[0];
+    const EdgeCopy *copy = edge_copy(
+        file, from,
+        index_list_find(&mir_block(function, from)->successors[file->graph], rewriter->block));
+    if (copy && copy->place == EDGE_AT_TARGET)
+        emit_run(rewriter, file, copy->moves);
+}
+
+static void rewrite_pseudo(Rewriter *rewriter, const Inst *inst) {
+    Emitter *emitter = &rewriter->emitter;
+    if (opcode_is_transfer(inst->opcode)) {
+        emit_transfer(emitter, inst);
+        return;
+    }
+    switch (inst->opcode) {
+    case OP_ENTRY: emit_prologue(emitter, rewriter->frame); return;
+    case OP_SI_RETURN: emit_epilogue(emitter, rewriter->frame); break;
+    case OP_PHI:
+    case OP_LINEAR_PHI:
+    case OP_IMPLICIT_DEF:
+    case OP_LANES_END:
+    case OP_LANES_BRANCH: return;
+    default: break;
+    }
+    mir_append(emitter->function, emitter->out, *inst);
+}
+
+// The old instructions are read from a copy, so that the new ones can use the block's memory.
+static void rewrite_block(Rewriter *rewriter, InstList *old) {
+    Allocator *allocator = rewriter->allocator;
+    Emitter *emitter = &rewriter->emitter;
+    MirBlock *block = mir_block(allocator->function, rewriter->block);
+    uint32_t points[OPERAND_AGPR + 1];
+    uint32_t first_point = NEVER;
+    FOR_EACH_FILE(file, allocator) {
+        points[file->kind] =
+            file->blocks[rewriter->block].edges ? edge_copy_point(block, file->graph) : NEVER;
+        first_point = MIN(first_point, points[file->kind]);
+    }
+    uint32_t count = block->insts.count;
+    vec_reserve(allocator->arena, old, count + 1);
+    if (count)
+        memcpy(old->items, block->insts.items, count * sizeof(Inst));
+    block->insts.count = 0;
+    emitter->out = &block->insts;
+    emitter->following = old->items;
+    emitter->following_end = old->items + count;
+    FOR_EACH_FILE(file, allocator)
+    emit_incoming_copies(rewriter, file);
+
+    for (uint32_t i = 0; i <= count; i++) {
+        const Inst *inst = i < count ? &old->items[i] : NULL;
+        emitter->following = old->items + i;
+        emitter->position = inst ? inst->position : emitter->position;
+        if (allocator->starts[rewriter->block].first_inst + i == rewriter->next_inserted_at)
+            emit_insertions(rewriter, rewriter->next_inserted_at);
+        if (i >= first_point)
+            FOR_EACH_FILE(file, allocator)
+        if (points[file->kind] == i)
+            emit_outgoing_copies(rewriter, file, inst);
+        if (inst && opcode_format(inst->opcode) == FORMAT_PSEUDO)
+            rewrite_pseudo(rewriter, inst);
+        else if (inst)
+            mir_append(allocator->function, &block->insts, *inst);
+    }
+}
+
+// Makes the branches to one block go to another. False if none does, so that the edge falls
+// through.
+static bool retarget_branches(MirBlock *block, BlockId old_target, BlockId new_target) {
+    bool found = false;
+    for (uint32_t i = edge_copy_point(block, GRAPH_LINEAR); i < block->insts.count; i++) {
+        Operand *target = inst_sources(&block->insts.items[i]);
+        if (target->kind == OPERAND_BLOCK && target->target.index == old_target) {
+            target->target.index = new_target;
+            found = true;
+        }
+    }
+    return found;
+}
+
+// Returns the new block if it must come straight after the present one, else 0.
+static BlockId split_edge(Rewriter *rewriter, const RegisterFile *file, uint32_t successor) {
+    MirFunction *function = rewriter->allocator->function;
+    BlockId from = rewriter->block;
+    BlockId middle = mir_new_block(function);
+    MirBlock *source = mir_block(function, from);
+    BlockId to = source->successors[GRAPH_LINEAR].items[successor];
+    IndexList *predecessors = &mir_block(function, to)->predecessors[GRAPH_LINEAR];
+    source->successors[GRAPH_LINEAR].items[successor] = middle;
+    predecessors->items[index_list_find(predecessors, from)] = middle;
+
+    MirBlock *block = mir_block(function, middle);
+    vec_push(function->arena, &block->predecessors[GRAPH_LINEAR], from);
+    vec_push(function->arena, &block->successors[GRAPH_LINEAR], to);
+    block->loop_depth = MIN(source->loop_depth, mir_block(function, to)->loop_depth);
+    rewriter->emitter.out = &block->insts;
+    rewriter->emitter.following = rewriter->emitter.following_end;
+    emit_run(rewriter, file, edge_copy(file, from, successor)->moves);
+    bool branches = retarget_branches(source, to, middle);
+    if (branches || to != from + 1)
+        EMIT(&rewriter->emitter, OP_S_BRANCH, 0, operand_block(to));
+    return branches ? 0 : middle;
+}
+
+// A new block goes at the end of the function, unless the edge that it splits falls through.
+static void split_edges(Rewriter *rewriter) {
+    Allocator *allocator = rewriter->allocator;
+    MirFunction *function = allocator->function;
+    const RegisterFile *file = &allocator->files[OPERAND_SGPR];
+    uint32_t old_count = function->blocks.count;
+    IndexList order = {0};
+    IndexList outlying = {0};
+    for (rewriter->block = 0; rewriter->block < old_count; rewriter->block++) {
+        vec_push(allocator->arena, &order, rewriter->block);
+        uint32_t count = mir_block(function, rewriter->block)->successors[GRAPH_LINEAR].count;
+        for (uint32_t i = 0; i < count; i++) {
+            const EdgeCopy *copy = edge_copy(file, rewriter->block, i);
+            if (!copy || copy->place != EDGE_SPLIT)
+                continue;
+            IndexList *list = split_edge(rewriter, file, i) ? &order : &outlying;
+            vec_push(allocator->arena, list, function->blocks.count - 1);
+        }
+    }
+    if (order.count == old_count)
+        return;
+    VEC_FOR_EACH (id, &outlying)
+        vec_push(allocator->arena, &order, *id);
+    mir_reorder_blocks(function, order.items, order.count);
+}
+
+void rewrite_function(Allocator *allocator, const SpillLayout *layout, const Frame *frame) {
+    Rewriter rewriter = {.allocator = allocator,
+                         .layout = layout,
+                         .frame = frame,
+                         .emitter = new_emitter(allocator->function)};
+    rewriter.emitter.spares = layout->spares;
+    rewriter.emitter.first_lane_vgpr = layout->first_lane_vgpr;
+    InstList old = {0};
+    for (; rewriter.block < allocator->function->blocks.count; rewriter.block++)
+        rewrite_block(&rewriter, &old);
+    if (allocator->files[OPERAND_SGPR].moves.count)
+        split_edges(&rewriter);
+}
