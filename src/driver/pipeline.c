@@ -2,6 +2,7 @@
 
 #include "expand/passes.h"
 #include "object/passes.h"
+#include "opt/passes.h"
 #include "regalloc/passes.h"
 #include "structure/passes.h"
 
@@ -12,10 +13,18 @@
 //   {"name", REQUIRED, ON_SSA, .on_mir = function},
 const Pass pipeline[] = {
     // Clean up.
+    {"inline", REQUIRED, .on_ir = inline_calls},
+    {"lower-switch", REQUIRED, .on_ir = lower_switches},
     {"fix-irreducible", REQUIRED, .on_ir = make_reducible},
+    {"sroa", OPTIONAL, .on_ir = promote_allocas},
+    {"infer-address-spaces", REQUIRED, .on_ir = infer_address_spaces},
+    {"simplifycfg", OPTIONAL, .on_ir = simplify_cfg},
+    {"simplify", OPTIONAL, .on_ir = simplify},
+    {"sroa-indexed", OPTIONAL, .on_ir = promote_indexed_allocas},
 
     // Expand what the chip lacks.
     {"expand", REQUIRED, .on_ir = expand_to_legal},
+    {"simplify-legal", OPTIONAL, .on_ir = simplify_legal},
 
     // Combine.
 

@@ -1,0 +1,261 @@
+// Removes constant branches, empty blocks and needless jumps, and turns small diamonds and
+// triangles without effects into selects, which cost less than changing the exec mask.
+#include "ir/builder.h"
+#include "ir/cfg.h"
+#include "opt/passes.h"
+
+enum {
+    MAX_ROUNDS = 6,         // Each takes one more level of nested diamonds.
+    SPECULATION_BUDGET = 8, // For both arms and the selects, in simple instructions.
+    TOO_COSTLY = SPECULATION_BUDGET + 1,
+};
+
+typedef struct {
+    Function *function;
+    bool makes_selects;
+    bool replaced_values;
+} Tidier;
+
+static ValueId incoming(const Function *function, const Value *phi, uint32_t position) {
+    return ir_resolve(function, phi->operands[position]);
+}
+
+static void make_unconditional(Value *branch) {
+    branch->op = IR_BR;
+    branch->operand_count = 0;
+}
+
+static bool is_dead_end(const Function *function, BlockId block) {
+    return ir_value(function, ir_block(function, block)->body.items[0])->op == IR_UNREACHABLE;
+}
+
+static bool fold_constant_branch(Function *function, BlockId block) {
+    Value *branch = ir_terminator(function, block);
+    if (branch->op != IR_COND_BR)
+        return false;
+    const Value *condition = ir_value(function, ir_resolve(function, branch->operands[0]));
+    const BlockId *targets = ir_block(function, block)->successors.items;
+    uint32_t untaken;
+    if (value_is_constant(condition))
+        untaken = (uint32_t)condition->bits;
+    else if (is_dead_end(function, targets[0]) || is_dead_end(function, targets[1]))
+        untaken = is_dead_end(function, targets[1]);
+    else
+        return false;
+    cfg_remove_edge(function, block, targets[untaken]);
+    make_unconditional(branch);
+    return true;
+}
+
+// Puts the instructions of `from` before the terminator of `to`, and leaves the former's own.
+static void move_body(Function *function, BlockId from, BlockId to) {
+    Builder builder = {.function = function, .block = to};
+    ValueId terminator = vec_pop(&ir_block(function, to)->body);
+    const IndexList *body = &ir_block(function, from)->body;
+    for (uint32_t i = 0; i + 1 < body->count; i++)
+        builder_place(&builder, body->items[i]);
+    builder_place(&builder, terminator);
+}
+
+static bool absorb_successor(Tidier *tidier, BlockId id) {
+    Function *function = tidier->function;
+    Block *block = ir_block(function, id);
+    if (block->successors.count != 1)
+        return false;
+    BlockId next_id = block->successors.items[0];
+    Block *next = ir_block(function, next_id);
+    if (next->predecessors.count != 1)
+        return false;
+    VEC_FOR_EACH (phi, &next->phis) {
+        ir_replace(function, *phi, ir_value(function, *phi)->operands[0]);
+        tidier->replaced_values = true;
+    }
+    move_body(function, next_id, id);
+    vec_last(&block->body) = vec_last(&next->body);
+    ir_terminator(function, id)->block = id;
+    cfg_move_successors(function, next_id, id);
+    *next = (Block){0};
+    return true;
+}
+
+// Whether the block only lies on the way from one block to another.
+static bool is_passage(const Block *block) {
+    return block->predecessors.count == 1 && block->successors.count == 1 && block->phis.count == 0;
+}
+
+static bool bypass_empty_successor(Function *function, BlockId id, uint32_t side) {
+    Block *block = ir_block(function, id);
+    BlockId empty_id = block->successors.items[side];
+    Block *empty = ir_block(function, empty_id);
+    if (!is_passage(empty) || empty->body.count != 1)
+        return false;
+    BlockId target = empty->successors.items[0];
+    if (target == block->successors.items[1 - side])
+        return false;
+    IndexList *predecessors = &ir_block(function, target)->predecessors;
+    predecessors->items[index_list_find(predecessors, empty_id)] = id;
+    block->successors.items[side] = target;
+    ir_terminator(function, id)->flags |= ir_terminator(function, empty_id)->flags;
+    *empty = (Block){0};
+    return true;
+}
+
+static unsigned dwords_of(Type type) {
+    return type_is_aggregate(type) ? TOO_COSTLY : (type_bits(type) + 31) / 32;
+}
+
+static unsigned speculation_cost(const Value *value) {
+    switch (value->op) {
+    case IR_BITCAST:
+    case IR_TRUNC:
+    case IR_FNEG:
+    case IR_FABS:
+    case IR_BUILD:
+    case IR_BR: return 0;
+    case IR_UDIV:
+    case IR_SDIV:
+    case IR_UREM:
+    case IR_SREM:
+    case IR_FDIV:
+    case IR_FREM:
+    case IR_SQRT:
+    case IR_EXP:
+    case IR_EXP2:
+    case IR_EXP10:
+    case IR_LOG:
+    case IR_LOG2:
+    case IR_LOG10:
+    case IR_POW:
+    case IR_SIN:
+    case IR_COS: return TOO_COSTLY;
+    default: return op_is(value->op, PROPERTY_PURE) ? dwords_of(value->type) : TOO_COSTLY;
+    }
+}
+
+// The blocks from which the two ways out of `head` enter their join: an arm, or the head itself.
+typedef struct {
+    BlockId head;
+    BlockId join;
+    BlockId last[2];
+    uint32_t positions[2]; // Among the join's predecessors.
+} Diamond;
+
+static bool match_diamond(const Function *function, BlockId head, Diamond *diamond) {
+    BlockId ends[2];
+    for (uint32_t side = 0; side < 2; side++) {
+        const BlockId *targets = ir_block(function, head)->successors.items;
+        const Block *arm = ir_block(function, targets[side]);
+        diamond->last[side] = is_passage(arm) ? targets[side] : head;
+        ends[side] = is_passage(arm) ? arm->successors.items[0] : targets[side];
+    }
+    diamond->head = head;
+    diamond->join = ends[0];
+    if (ends[0] != ends[1])
+        return false;
+    for (uint32_t side = 0; side < 2; side++)
+        diamond->positions[side] =
+            index_list_find(&ir_block(function, ends[0])->predecessors, diamond->last[side]);
+    return true;
+}
+
+// With a budget of 0, only a diamond that does nothing at all is within it.
+static bool is_within_budget(const Function *function, const Diamond *diamond, unsigned budget) {
+    unsigned cost = 0;
+    for (uint32_t side = 0; side < 2; side++) {
+        if (diamond->last[side] == diamond->head)
+            continue;
+        VEC_FOR_EACH (id, &ir_block(function, diamond->last[side])->body) {
+            cost += speculation_cost(ir_value(function, *id));
+            if (cost > budget)
+                return false;
+        }
+    }
+    VEC_FOR_EACH (id, &ir_block(function, diamond->join)->phis) {
+        const Value *phi = ir_value(function, *id);
+        if (incoming(function, phi, diamond->positions[0]) !=
+            incoming(function, phi, diamond->positions[1]))
+            cost += dwords_of(phi->type);
+    }
+    return cost <= budget;
+}
+
+static void flatten_diamond(Function *function, const Diamond *diamond) {
+    BlockId head = diamond->head;
+    for (uint32_t side = 0; side < 2; side++)
+        if (diamond->last[side] != head)
+            move_body(function, diamond->last[side], head);
+
+    ValueId branch_id = vec_pop(&ir_block(function, head)->body);
+    Value *branch = ir_value(function, branch_id);
+    Builder builder = {function, head, branch->position};
+    Block *join = ir_block(function, diamond->join);
+    VEC_FOR_EACH (id, &join->phis) {
+        Value *phi = ir_value(function, *id);
+        ValueId if_true = incoming(function, phi, diamond->positions[0]);
+        ValueId if_false = incoming(function, phi, diamond->positions[1]);
+        if (if_true != if_false)
+            phi->operands[diamond->positions[0]] =
+                build_select(&builder, branch->operands[0], if_true, if_false);
+    }
+    builder_place(&builder, branch_id);
+    make_unconditional(branch);
+
+    cfg_remove_edge(function, diamond->last[1], diamond->join);
+    join->predecessors.items[index_list_find(&join->predecessors, diamond->last[0])] = head;
+    IndexList *successors = &ir_block(function, head)->successors;
+    successors->items[0] = diamond->join;
+    successors->count = 1;
+    for (uint32_t side = 0; side < 2; side++)
+        if (diamond->last[side] != head)
+            *ir_block(function, diamond->last[side]) = (Block){0};
+}
+
+static bool improve_block(Tidier *tidier, BlockId block) {
+    Function *function = tidier->function;
+    if (ir_block(function, block)->successors.count != 2)
+        return absorb_successor(tidier, block);
+    if (absorb_successor(tidier, ir_block(function, block)->successors.items[0]) ||
+        absorb_successor(tidier, ir_block(function, block)->successors.items[1]))
+        return true;
+    Diamond diamond;
+    if (match_diamond(function, block, &diamond) &&
+        is_within_budget(function, &diamond, tidier->makes_selects ? SPECULATION_BUDGET : 0)) {
+        flatten_diamond(function, &diamond);
+        return true;
+    }
+    return bypass_empty_successor(function, block, 0) || bypass_empty_successor(function, block, 1);
+}
+
+static bool run_round(Tidier *tidier) {
+    Function *function = tidier->function;
+    bool lost_edges = false;
+    for (BlockId block = 0; block < function->blocks.count; block++)
+        lost_edges |= fold_constant_branch(function, block);
+    if (lost_edges)
+        cfg_sort(function);
+
+    bool changed = false;
+    for (BlockId block = 0; block < function->blocks.count; block++)
+        while (improve_block(tidier, block))
+            changed = true;
+    if (changed)
+        cfg_sort(function);
+    return changed;
+}
+
+static void tidy(Function *function, bool makes_selects) {
+    Tidier tidier = {.function = function, .makes_selects = makes_selects};
+    for (unsigned round = 0; round < MAX_ROUNDS && function->blocks.count > 1; round++)
+        if (!run_round(&tidier))
+            break;
+    if (tidier.replaced_values)
+        ir_resolve_all(function);
+}
+
+void simplify_cfg(Function *function) {
+    tidy(function, true);
+}
+
+void tidy_cfg(Function *function) {
+    tidy(function, false);
+}
