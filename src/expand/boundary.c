@@ -1,5 +1,5 @@
-// Where values meet something that the expansion does not look into: the intrinsics of the machine,
-// inline assembly, calls and returns. There they must be real values of a carried type.
+// Where values meet something that the expansion does not look into: the intrinsics of the machine
+// and inline assembly. There they must be real values of a carried type.
 #include "expand/emit.h"
 
 // The carried type with the same bits, or TYPE_VOID if there is none.
@@ -27,30 +27,6 @@ static bool is_carried_result(const Expander *pass, Type type) {
         if (!type_is_carried(type_member(pass->types, type, i)))
             return false;
     return true;
-}
-
-static bool is_passed_as_it_is(Type type) {
-    return type != TYPE_I1 && type_is_carried(type);
-}
-
-void check_function_arguments(Expander *pass) {
-    const Signature *signature = &pass->function->global->signature;
-    for (uint32_t i = 0; i < signature->parameter_count; i++)
-        if (!is_passed_as_it_is(signature->parameters[i].type))
-            refuse_type(pass, "a function's argument", signature->parameters[i].type);
-}
-
-static ValueId expand_call_or_return(Expander *pass, const Value *value) {
-    if (!is_passed_as_it_is(value->type))
-        refuse_type(pass, "a function's result", value->type);
-    for (uint32_t i = 0; i < value->operand_count; i++) {
-        Type type = type_of(pass, value->operands[i]);
-        if (!is_passed_as_it_is(type))
-            refuse_type(pass, value->op == IR_RET ? "a function's result" : "a function's argument",
-                        type);
-        value->operands[i] = as_carrier(pass, value->operands[i]);
-    }
-    return ALREADY_LEGAL;
 }
 
 // Whether it moves values of any type between lanes: those that its signature calls T.
@@ -85,8 +61,7 @@ static ValueId carried_operand(Expander *pass, const Value *user, ValueId operan
 }
 
 ValueId expand_boundary(Expander *pass, const Value *value) {
-    if (value->op == IR_CALL || value->op == IR_RET)
-        return expand_call_or_return(pass, value);
+
     if (is_cross_lane_move(value) && value->type != TYPE_I32)
         return move_by_dwords(pass, value);
     if (value->op == IR_ALLOCA && value->operand_count)

@@ -130,6 +130,8 @@ ValueId expand_operation(Expander *pass, const Value *value) {
     case IR_MEMCPY:
     case IR_MEMMOVE:
     case IR_MEMSET: return expand_bulk_memory(pass, value);
+    case IR_CALL: return expand_call(pass, value);
+    case IR_RET: return expand_return(pass, value);
     case IR_BITCAST: return expand_bitcast(pass, value);
     case IR_BUILD:
     case IR_EXTRACT:
@@ -162,7 +164,7 @@ static void expand_block(Expander *pass, BlockId block) {
         if (global_is_kernel(function->global))
             load_kernel_arguments(pass);
         else
-            check_function_arguments(pass);
+            receive_function_arguments(pass);
     }
     split_phis(pass, block);
     VEC_FOR_EACH (id, &old) {

@@ -185,6 +185,12 @@ void emit_store(Expander *pass, ValueId pointer, ValueId value, Access access);
 ValueId expand_load(Expander *pass, const Value *value);
 ValueId expand_store(Expander *pass, const Value *value);
 
+// convention.c
+
+void receive_function_arguments(Expander *pass);
+ValueId expand_call(Expander *pass, const Value *value);
+ValueId expand_return(Expander *pass, const Value *value);
+
 // Each of these has the file of its name, and takes scalars unless it says otherwise.
 
 ValueId expand_atomic(Expander *pass, const Value *value);   // Of any type.
@@ -194,13 +200,10 @@ ValueId expand_conversion(Expander *pass, const Value *value);
 ValueId expand_division(Expander *pass, const Value *value);
 ValueId expand_float(Expander *pass, const Value *value); // Also of the packed pairs.
 ValueId expand_float_division(Expander *pass, const Value *value);
+ValueId expand_square_root(Expander *pass, const Value *value); // In float_division.c too.
 ValueId expand_integer(Expander *pass, const Value *value);
 ValueId expand_pointer(Expander *pass, const Value *value);
 ValueId expand_transcendental(Expander *pass, const Value *value);
 ValueId expand_wide(Expander *pass, const Value *value);
-
-// These two are in float_division.c and boundary.c.
-ValueId expand_square_root(Expander *pass, const Value *value);
-void check_function_arguments(Expander *pass);
 
 #endif
