@@ -99,7 +99,7 @@ test: test-tools
 	@$(MAKE) --silent --jobs=$$(nproc) all unit-tests
 	@$(RM) $(BUILD)/results.json
 	-$(VENV)/bin/lit --verbose --succinct --no-progress-bar --param build=$(BUILD) \
-	    --output $(BUILD)/results.json $(TESTS)
+	    --param cflags='$(CFLAGS)' --output $(BUILD)/results.json $(TESTS)
 	@$(VENV)/bin/python tools/count_results.py $(BUILD)/results.json
 
 compare: test-tools

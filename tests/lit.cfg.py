@@ -28,6 +28,8 @@ config.substitutions += [
     ("%llc", "wavelc"),
     ("%check_on_every_target", str(tests / "run/Inputs/check-on-every-target.sh")),
     ("%same_as_assembled", str(tests / "object/Inputs/same-as-assembled.sh")),
+    ("%agrees_with_llc", str(tests / "object/Inputs/agrees-with-llc.sh")),
+    ("%cflags", lit_config.params.get("cflags", "")),
     ("%build", str(build)),
     ("%root", str(tests.parent)),
 ]

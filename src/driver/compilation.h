@@ -45,7 +45,7 @@ void charge_time(Compilation *compilation, const char *name);
 // Everything in the settings that the options alone decide.
 void begin_settings(Compilation *compilation);
 // The rest, and checks that the module is for a target that wavelc has.
-void complete_settings(Compilation *compilation, const Module *module);
+void complete_settings(Compilation *compilation, Module *module);
 // The module's chip, with the function's own features.
 const Chip *chip_for_function(Compilation *compilation, const Global *function);
 

@@ -165,8 +165,7 @@ void compile_module(Compilation *compilation) {
     charge_time(compilation, NULL);
     begin_settings(compilation);
     compilation->plan = plan_passes(compilation->arena, &compilation->options);
-    const Module *module =
-        read_module(compilation->arena, compilation->input, 1, &compilation->settings);
+    Module *module = read_module(compilation->arena, compilation->input, 1, &compilation->settings);
     complete_settings(compilation, module);
     charge_time(compilation, "(read module)");
     if (compilation->plan.emits_code)

@@ -16,11 +16,8 @@ static bool is_given(const char *option) {
 }
 
 static OperatingSystem parse_triple(Failure *failure, String triple, SourcePos position) {
-    String rest = triple;
-    if (!string_is(string_take_item(&rest, '-'), "amdgcn"))
-        fail_at(failure, position, "the triple is '%.*s', but wavelc compiles only for amdgcn",
-                STRING_ARGS(triple));
-    while (rest.length) {
+    check_triple_is_amdgcn(failure, triple, position);
+    for (String rest = triple; rest.length;) {
         String part = string_take_item(&rest, '-');
         if (string_is(part, "amdhsa"))
             return OS_AMDHSA;
@@ -35,12 +32,8 @@ static OperatingSystem parse_triple(Failure *failure, String triple, SourcePos p
 static OperatingSystem choose_os(const Compilation *compilation, const Module *module) {
     const wavelc_options *options = &compilation->options;
     Failure *failure = failure_of(compilation);
-    if (is_given(options->triple)) {
-        // The option may change the system, but IR for another processor would be miscompiled.
-        if (module->triple.length && !string_starts_with(module->triple, "amdgcn"))
-            parse_triple(failure, module->triple, module->triple_position);
+    if (is_given(options->triple))
         return parse_triple(failure, string_from(options->triple), NO_POSITION);
-    }
     if (module->triple.length)
         return parse_triple(failure, module->triple, module->triple_position);
     if (is_given(options->default_triple))
@@ -79,8 +72,8 @@ static Chip choose_chip(const Compilation *compilation, const Module *module) {
         if (own && !names_no_chip(*own))
             return find_chip(failure, *own, global->position);
     }
-    // As llc does: the oldest chip that the system runs on.
-    const char *oldest = compilation->settings.os == OS_AMDHSA ? "gfx700" : "gfx600";
+    // As llc does: code for the oldest chips that the system runs on, marked as for none.
+    const char *oldest = compilation->settings.os == OS_AMDHSA ? "generic-hsa" : "generic";
     return find_chip(failure, string_from(oldest), NO_POSITION);
 }
 
@@ -136,9 +129,28 @@ void begin_settings(Compilation *compilation) {
     };
 }
 
-void complete_settings(Compilation *compilation, const Module *module) {
+// With no system, a loader writes the address of scratch memory into the code through these.
+static void declare_scratch_symbols(Module *module) {
+    static const char *const names[] = {"SCRATCH_RSRC_DWORD0", "SCRATCH_RSRC_DWORD1"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        String name = string_from(names[i]);
+        uint32_t *id = string_map_slot(module->arena, &module->global_names, name);
+        if (*id)
+            continue;
+        *id = module->globals.count;
+        vec_push(module->arena, &module->globals,
+                 (Global){.name = name,
+                          .address_space = SPACE_GLOBAL,
+                          .value_type = TYPE_I32,
+                          .alignment = 1});
+    }
+}
+
+void complete_settings(Compilation *compilation, Module *module) {
     Settings *settings = &compilation->settings;
     settings->os = choose_os(compilation, module);
+    if (settings->os != OS_AMDHSA)
+        declare_scratch_symbols(module);
     settings->chip = choose_chip(compilation, module);
     Buffer unknown = {.arena = compilation->arena};
     apply_feature_option(compilation, &settings->chip, &unknown);

@@ -6,6 +6,12 @@ enum {
     MAX_KERNARG_BYTES = 1 << 24,
 };
 
+void check_triple_is_amdgcn(Failure *failure, String triple, SourcePos position) {
+    if (!string_is(triple, "amdgcn") && !string_starts_with(triple, "amdgcn-"))
+        fail_at(failure, position, "the triple is '%.*s', but wavelc compiles only for amdgcn",
+                STRING_ARGS(triple));
+}
+
 const String *function_attribute(const Global *function, const char *key) {
     VEC_FOR_EACH (attribute, &function->attributes.strings)
         if (string_is(attribute->key, key))

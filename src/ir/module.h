@@ -207,6 +207,8 @@ static inline bool global_is_preemptible(const Global *global) {
     return !global_is_local(global) && global->visibility == VISIBILITY_DEFAULT;
 }
 
+void check_triple_is_amdgcn(Failure *failure, String triple, SourcePos position);
+
 // NULL if the function does not have the attribute.
 const String *function_attribute(const Global *function, const char *key);
 

@@ -79,7 +79,8 @@ static void print_target(const void *context, Operand operand, Buffer *out) {
         print_quoted_name(name, out);
     else
         print_symbol(name, out);
-    buffer_printf(out, "@%s", specifiers[address->kind]);
+    if (!string_starts_with(name, "SCRATCH_RSRC_DWORD")) // The assembler knows what these are.
+        buffer_printf(out, "@%s", specifiers[address->kind]);
     if (address->addend)
         buffer_printf(out, "%+d", address->addend);
 }

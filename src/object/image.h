@@ -56,6 +56,12 @@ typedef struct {
     SymbolId *global_symbols; // By GlobalId.
 } Image;
 
+static inline void store_at_relocation(Section *section, const Relocation *relocation,
+                                       uint64_t value) {
+    bool is_wide = relocation->type == R_AMDGPU_ABS64 || relocation->type == R_AMDGPU_REL64;
+    memcpy(section->bytes.items + relocation->offset, &value, is_wide ? sizeof value : WORD_BYTES);
+}
+
 Image build_image(const Program *program);
 
 #endif

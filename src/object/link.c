@@ -205,8 +205,7 @@ static void apply_relocation(Linker *linker, Section *section, const Relocation 
     uint64_t distance = target + (uint64_t)relocation->addend - place;
     if (type == R_AMDGPU_REL32_HI || type == R_AMDGPU_GOTPCREL32_HI)
         distance >>= 32;
-    memcpy(section->bytes.items + relocation->offset, &distance,
-           type == R_AMDGPU_REL64 ? sizeof distance : WORD_BYTES);
+    store_at_relocation(section, relocation, distance);
 }
 
 void write_code_object(const Program *program, Buffer *out) {

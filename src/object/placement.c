@@ -10,7 +10,6 @@
 
 enum {
     MAX_ALIGNMENT = 1 << 21,
-    MAX_ALIAS_CHAIN = 256,
 };
 
 Placement standard_section(SectionKind kind) {
@@ -75,11 +74,8 @@ GlobalId written_aliasee(const Program *program, GlobalId id) {
     const Global *alias = module_global(program->module, id);
     if (alias->kind != GLOBAL_ALIAS || !program->needed[id] || is_on_chip(alias))
         return 0;
-    for (unsigned step = 0; step < MAX_ALIAS_CHAIN; step++) {
-        id = module_global(program->module, id)->aliasee;
-        if (program->functions[id] || is_written_variable(program, id))
-            return id;
-    }
+    if (program->functions[alias->aliasee] || is_written_variable(program, alias->aliasee))
+        return alias->aliasee;
     fail_at(program->arena->failure, alias->position, "the alias '%.*s' leads to no definition",
             STRING_ARGS(alias->name));
 }

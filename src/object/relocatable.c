@@ -1,22 +1,29 @@
 // Writes a program as a relocatable object, for a linker to finish.
 #include "object/elf_file.h"
 
-static void add_relocations(ElfFile *file, const Section *section, uint32_t symbol_table,
+// As in llc's objects, the addends are in the table under AMDHSA, and otherwise in the section.
+static void add_relocations(ElfFile *file, Section *section, uint32_t symbol_table,
                             const uint32_t *symbol_places) {
-    Elf64_Rela *entries = NEW_UNINITIALISED(file->arena, Elf64_Rela, section->relocations.count);
-    Elf64_Rela *entry = entries;
-    VEC_FOR_EACH (relocation, &section->relocations)
-        *entry++ = (Elf64_Rela){relocation->offset,
-                                ELF64_R_INFO(symbol_places[relocation->symbol], relocation->type),
-                                relocation->addend};
-    Elf64_Shdr header = {.sh_type = SHT_RELA,
+    bool lists_addends = has_descriptors(file->image->program);
+    size_t entry_size = lists_addends ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel);
+    Buffer table = {.arena = file->arena};
+    VEC_FOR_EACH (relocation, &section->relocations) {
+        Elf64_Rela entry = {relocation->offset,
+                            ELF64_R_INFO(symbol_places[relocation->symbol], relocation->type),
+                            relocation->addend};
+        buffer_append(&table, &entry, entry_size);
+        if (!lists_addends)
+            store_at_relocation(section, relocation, (uint64_t)relocation->addend);
+    }
+    Elf64_Shdr header = {.sh_type = lists_addends ? SHT_RELA : SHT_REL,
                          .sh_flags = SHF_INFO_LINK,
-                         .sh_size = section->relocations.count * sizeof *entries,
+                         .sh_size = table.count,
                          .sh_link = symbol_table,
                          .sh_info = section->file_index,
                          .sh_addralign = sizeof(uint64_t),
-                         .sh_entsize = sizeof *entries};
-    elf_add_section(file, ".rela", section->placement.name, header, entries);
+                         .sh_entsize = entry_size};
+    elf_add_section(file, lists_addends ? ".rela" : ".rel", section->placement.name, header,
+                    table.items);
 }
 
 void write_relocatable(const Program *program, Buffer *out) {

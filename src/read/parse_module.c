@@ -187,6 +187,9 @@ static void parse_target(Parser *parser) {
     SourcePos position = token_position(parser);
     String value = parse_string(parser);
     if (is_triple) {
+        // At once, since the rest of another target's module may well fail less clearly.
+        if (value.length)
+            check_triple_is_amdgcn(parser->module->arena->failure, value, position);
         parser->module->triple = value;
         parser->module->triple_position = position;
     }

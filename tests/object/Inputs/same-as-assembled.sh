@@ -18,7 +18,7 @@ done
 contents() {
     llvm-objdump-22 --full-contents "$1" | awk '
         /^Contents of section/ { name = $4; next }
-        name && name !~ /tab:|^\.rela/ { print name, $0 }' | sort --stable --key=1,1
+        name && name !~ /tab:|^\.rela?\./ { print name, $0 }' | sort --stable --key=1,1
 }
 
 wavelc "$@" -filetype=obj "$input" -o "$stem.o"
