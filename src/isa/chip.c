@@ -63,7 +63,7 @@ static Chip chip_from_row(const ChipRow *row) {
                  .vgpr_file_size = row->vgpr_file_size,
                  .lds_bytes = row->lds_kibibytes * UINT32_C(1024)};
     for (unsigned i = 0; i < row->feature_count; i++)
-        chip.features[row->features[i] / 64] |= UINT64_C(1) << (row->features[i] % 64);
+        chip_add_feature(&chip, (Feature)row->features[i]);
     chip.wave_size = chip_has(&chip, FEATURE_WAVE32) ? 32 : 64;
     chip.cu_mode = !chip_has(&chip, FEATURE_WORKGROUP_PROCESSORS);
     chip.xnack = chip_has(&chip, FEATURE_XNACK) ? SETTING_ANY : SETTING_UNSUPPORTED;

@@ -61,6 +61,10 @@ static inline bool chip_has(const Chip *chip, Feature feature) {
     return (chip->features[feature / 64] >> (feature % 64)) & 1;
 }
 
+static inline void chip_add_feature(Chip *chip, Feature feature) {
+    chip->features[feature / 64] |= UINT64_C(1) << (feature % 64);
+}
+
 // The registers in a lane mask: 1 or 2.
 static inline unsigned chip_mask_dwords(const Chip *chip) {
     return chip->wave_size / 32;

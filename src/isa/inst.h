@@ -8,8 +8,10 @@
 // - v_cmpx has a result operand only on chips where it writes one besides EXEC.
 // - What an instruction both reads and writes (v_fmac, v_writelane, s_addk, D16 loads) is a result
 //   and also the last source: OPCODE_TIED. DPP, and SDWA that preserves, add such a last source.
+//   A second result in a VGPR (v_swap) is in the register of the first source.
 // - The constant of v_fmaak and v_fmamk stands where it does in the arithmetic: a * b + c.
 // - The 16-bit field of SOPK and SOPP is a constant source, extended as the hardware does.
+//   s_setreg has its value first and that field second.
 // - A packed source that is read the ordinary way has MOD_OP_SEL_HI. On v_fma_mix and v_mad_mix
 //   the same bit marks an f16 source.
 // - SCC, EXEC, M0 and MODE are implicit, as the opcode's row says.
@@ -183,5 +185,30 @@ unsigned inst_implicit_uses(const Chip *chip, const Inst *inst);
 unsigned inst_implicit_defs(const Chip *chip, const Inst *inst);
 // Swaps the first two sources and adjusts the opcode. False, with no change, if it cannot.
 bool inst_commute(const Chip *chip, Inst *inst);
+// Whether no source but a tied one may share a register with the first result. An MFMA's or WMMA's
+// third source may also be the very same registers.
+bool inst_is_early_clobber(const Chip *chip, const Inst *inst);
+// Like opcode_passes, which for the F8F6F4 instructions assumes the slowest number format.
+unsigned inst_passes(const Chip *chip, const Inst *inst);
+
+// An opcode that has only a short encoding takes both ENCODING_E32 and ENCODING_NATIVE.
+bool opcode_has_encoding(const Chip *chip, Opcode opcode, Encoding encoding);
+
+// How many registers an operand takes, given the wave size and the instruction's fields. It is 0
+// for an operand that must be "off". A global instruction's VGPR address depends on FLAT_SADDR.
+unsigned inst_def_dwords(const Chip *chip, const Inst *inst, unsigned index);
+unsigned inst_source_dwords(const Chip *chip, const Inst *inst, unsigned index);
+
+enum {
+    MAX_IMAGE_ADDRESS_PARTS = 13
+};
+
+// The registers in a whole image address. Before gfx10 the descriptor, not the instruction, knows
+// the dimension, so there this is only the least that it can be.
+unsigned image_address_dwords(const Chip *chip, const Inst *inst);
+// The width of each operand of a non-sequential address. Returns how many there are, or 0 if the
+// chip cannot take this address in parts. gfx12 takes addresses only in parts.
+unsigned image_address_parts(const Chip *chip, const Inst *inst,
+                             uint8_t dwords[MAX_IMAGE_ADDRESS_PARTS]);
 
 #endif

@@ -1,6 +1,8 @@
 // Questions to the opcode table, and the names of opcodes.
 #include "isa/opcode.h"
 
+#include "isa/syntax.h"
+
 // Names are arrays, not pointers, so that the loader has nothing to relocate.
 enum {
     NAME_SIZE = 40
@@ -87,7 +89,7 @@ void print_mnemonic(const Chip *chip, Opcode opcode, Buffer *out) {
     size_t length = strlen(name);
     char *text = buffer_extend(out, length);
     for (size_t i = 0; i < length; i++)
-        text[i] = (char)(name[i] >= 'A' && name[i] <= 'Z' ? name[i] - 'A' + 'a' : name[i]);
+        text[i] = lower_case(name[i]);
 }
 
 Opcode opcode_from_mnemonic(const Chip *chip, String mnemonic) {
@@ -125,6 +127,18 @@ Format opcode_short_format(const Chip *chip, Opcode opcode) {
     if (number < FIRST_VOP2_NUMBER + VOP2_NUMBER_COUNT)
         return FORMAT_VOP2;
     return number - first_vop1_number(chip) < VOP1_NUMBER_COUNT ? FORMAT_VOP1 : FORMAT_VOP3;
+}
+
+Opcode opcode_from_number(const Chip *chip, Format format, unsigned number) {
+    for (unsigned opcode = OP_NONE + 1; opcode < OP_COUNT; opcode++) {
+        const OpcodeInfo *row = &opcode_table[opcode];
+        if ((row->numbers[chip->family] & (NUMBER_MASK | NUMBER_WITH_LDS_BIT)) != number)
+            continue;
+        bool as_vop3 = row->format >= FORMAT_VOP1 && row->format <= FORMAT_VOPC;
+        if ((as_vop3 ? FORMAT_VOP3 : row->format) == format && chip_has_opcode(chip, opcode))
+            return (Opcode)opcode;
+    }
+    return OP_NONE;
 }
 
 int opcode_dual_number(Opcode opcode) {

@@ -245,6 +245,9 @@ Opcode opcode_from_mnemonic(const Chip *chip, String mnemonic);
 // FORMAT_VOP1, FORMAT_VOP2 or FORMAT_VOPC if the opcode has a short encoding on this chip, and
 // FORMAT_VOP3 for any other opcode.
 Format opcode_short_format(const Chip *chip, Opcode opcode);
+// OP_NONE if there is none. Ask for VOP1, VOP2 and VOPC by FORMAT_VOP3 and their number there.
+// The number may include NUMBER_WITH_LDS_BIT.
+Opcode opcode_from_number(const Chip *chip, Format format, unsigned number);
 // The number in a half of a dual-issue instruction, or -1.
 int opcode_dual_number(Opcode opcode);
 // How many passes a matrix instruction takes on this chip.

@@ -183,7 +183,7 @@ static inline SubwordSelect operand_select(Operand operand) {
 
 // Whether the operand is a physical register that shares a dword with `dwords` from `reg` on.
 static inline bool operand_overlaps(Operand operand, unsigned reg, unsigned dwords) {
-    return operand_is_physical(operand) && operand.reg < reg + dwords &&
+    return operand_is_physical(operand) && operand.reg != REG_NULL && operand.reg < reg + dwords &&
            reg < (unsigned)operand.reg + operand.dwords;
 }
 

@@ -1,0 +1,194 @@
+#include "isa/scanner.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_FLOAT_LENGTH = 64
+};
+
+static bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
+// The value of a digit or letter in any base up to 36, or more than that for other characters.
+static unsigned digit_value(char character) {
+    if (is_digit(character))
+        return (unsigned)(character - '0');
+    unsigned letter = (unsigned)((character | ('a' - 'A')) - 'a');
+    return letter <= 'z' - 'a' ? letter + 10 : UINT8_MAX;
+}
+
+static char character_at(const Scanner *scanner, uint32_t offset) {
+    return (char)(offset < scanner->text.length ? scanner->text.bytes[offset] : 0);
+}
+
+char scanner_peek(Scanner *scanner) {
+    char next = character_at(scanner, scanner->next);
+    while (next == ' ' || next == '\t' || next == '\r' || next == '\n')
+        next = character_at(scanner, ++scanner->next);
+    bool is_comment =
+        next == ';' || (next == '/' && character_at(scanner, scanner->next + 1) == '/');
+    return (char)(is_comment ? 0 : next);
+}
+
+SourcePos scanner_position(Scanner *scanner) {
+    scanner_peek(scanner);
+    return scanner->position == NO_POSITION ? NO_POSITION : scanner->position + scanner->next;
+}
+
+static String rest_of_text(Scanner *scanner) {
+    scanner_peek(scanner);
+    return (String){scanner->text.bytes + scanner->next, scanner->text.length - scanner->next};
+}
+
+bool scanner_accept(Scanner *scanner, const char *punctuation) {
+    if (!string_starts_with(rest_of_text(scanner), punctuation))
+        return false;
+    scanner->next += (uint32_t)strlen(punctuation);
+    return true;
+}
+
+void scanner_expect(Scanner *scanner, const char *punctuation) {
+    if (!scanner_accept(scanner, punctuation))
+        SCANNER_FAIL(scanner, "expected '%s'", punctuation);
+}
+
+String scanner_peek_word(Scanner *scanner) {
+    String rest = rest_of_text(scanner);
+    uint32_t length = 0;
+    while (length < rest.length &&
+           (digit_value(rest.bytes[length]) != UINT8_MAX || rest.bytes[length] == '_'))
+        length++;
+    return (String){rest.bytes, length};
+}
+
+String scanner_take_word(Scanner *scanner) {
+    String word = scanner_peek_word(scanner);
+    scanner->next += word.length;
+    return word;
+}
+
+bool scanner_accept_word(Scanner *scanner, const char *word) {
+    if (!equal_ignoring_case(scanner_peek_word(scanner), word))
+        return false;
+    scanner_take_word(scanner);
+    return true;
+}
+
+bool scanner_at_integer(Scanner *scanner) {
+    char next = scanner_peek(scanner);
+    return is_digit(next) || next == '~' ||
+           (next == '-' && is_digit(character_at(scanner, scanner->next + 1)));
+}
+
+static uint64_t unsigned_number(Scanner *scanner) {
+    String word = scanner_peek_word(scanner);
+    if (word.length == 0 || !is_digit(word.bytes[0]))
+        SCANNER_FAIL(scanner, "expected an integer");
+    unsigned base = word.bytes[0] == '0' ? 8 : 10;
+    uint32_t start = 0;
+    if (base == 8 && word.length > 2 && !is_digit(word.bytes[1])) {
+        String prefix = {word.bytes, 2};
+        base = equal_ignoring_case(prefix, "0x") ? 16 : equal_ignoring_case(prefix, "0b") ? 2 : 0;
+        start = prefix.length;
+    }
+    uint64_t value = 0;
+    for (uint32_t i = start; i < word.length; i++) {
+        unsigned digit = digit_value(word.bytes[i]);
+        if (digit >= base || value > (UINT64_MAX - digit) / base)
+            SCANNER_FAIL(scanner, "'%.*s' is not a 64-bit integer", STRING_ARGS(word));
+        value = value * base + digit;
+    }
+    scanner->next += word.length;
+    return value;
+}
+
+static uint64_t factor(Scanner *scanner) {
+    if (scanner_accept(scanner, "-"))
+        return 0 - unsigned_number(scanner);
+    return scanner_accept(scanner, "~") ? ~unsigned_number(scanner) : unsigned_number(scanner);
+}
+
+// As in the GNU assembler, shifts bind as tightly as products.
+static uint64_t product(Scanner *scanner) {
+    uint64_t value = factor(scanner);
+    for (;;) {
+        if (scanner_accept(scanner, "*"))
+            value *= factor(scanner);
+        else if (scanner_accept(scanner, "<<"))
+            value <<= factor(scanner) % 64;
+        else if (scanner_accept(scanner, ">>"))
+            value >>= factor(scanner) % 64;
+        else
+            return value;
+    }
+}
+
+int64_t scanner_integer(Scanner *scanner) {
+    uint64_t value = product(scanner);
+    for (;;) {
+        if (scanner_accept(scanner, "+"))
+            value += product(scanner);
+        else if (scanner_accept(scanner, "-"))
+            value -= product(scanner);
+        else
+            return (int64_t)value;
+    }
+}
+
+int64_t scanner_integer_between(Scanner *scanner, int64_t least, int64_t most) {
+    SourcePos start = scanner_position(scanner);
+    int64_t value = scanner_integer(scanner);
+    if (value < least || value > most)
+        fail_at(scanner->failure, start, "expected a value from %" PRId64 " to %" PRId64, least,
+                most);
+    return value;
+}
+
+static uint32_t skip_digits(const Scanner *scanner, uint32_t offset) {
+    while (is_digit(character_at(scanner, offset)))
+        offset++;
+    return offset;
+}
+
+bool scanner_accept_float(Scanner *scanner, double *value) {
+    uint32_t first_digit = scanner_peek(scanner) == '-' ? scanner->next + 1 : scanner->next;
+    uint32_t point = skip_digits(scanner, first_digit);
+    char after = character_at(scanner, point);
+    if (point == first_digit || (after != '.' && after != 'e' && after != 'E'))
+        return false;
+    uint32_t end = after == '.' ? skip_digits(scanner, point + 1) : point;
+    if (end - scanner->next > MAX_FLOAT_LENGTH)
+        SCANNER_FAIL(scanner, "the number has too many digits");
+
+    // strtod gets the digits without the point, which it would expect in the locale's spelling.
+    char digits[2 * MAX_FLOAT_LENGTH];
+    size_t length = 0;
+    for (; scanner->next < end; scanner->next++)
+        if (scanner->next != point)
+            digits[length++] = scanner->text.bytes[scanner->next];
+    int64_t exponent = end > point ? (int64_t)point + 1 - end : 0;
+    if (digit_value(character_at(scanner, end)) == digit_value('e')) {
+        scanner->next++;
+        scanner_accept(scanner, "+");
+        exponent += scanner_integer_between(scanner, INT16_MIN, INT16_MAX);
+    }
+    snprintf(digits + length, sizeof digits - length, "e%" PRId64, exponent);
+    *value = strtod(digits, NULL);
+    return true;
+}
+
+unsigned scanner_named_value(Scanner *scanner, NameGroup group, unsigned most) {
+    String word = scanner_peek_word(scanner);
+    int value = value_of_name(scanner->chip, group, word);
+    if (value >= 0) {
+        scanner_take_word(scanner);
+        return (unsigned)value;
+    }
+    if (word.length > 0 && !scanner_at_integer(scanner))
+        SCANNER_FAIL(scanner, "'%.*s' means nothing here on %s", STRING_ARGS(word),
+                     scanner->chip->name);
+    return (unsigned)scanner_integer_between(scanner, 0, most);
+}
