@@ -3,12 +3,14 @@
 #define WAVELC_DRIVER_COMPILATION_H
 
 #include "driver/plan.h"
+#include "mir/read.h"
 
 typedef struct {
     Arena *arena;          // Lives as long as the result.
     Arena *function_arena; // Emptied after each function.
     Arena *scratch;        // Emptied after each pass.
     String input;
+    const MirFile *mir_file; // Or NULL, if the input is IR.
     wavelc_options options;
     Settings settings;
     Plan plan;

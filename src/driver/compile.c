@@ -2,6 +2,8 @@
 // the output.
 #include "driver/compilation.h"
 
+#include "mir/foreign.h"
+#include "mir/print.h"
 #include "object/program.h"
 #include "read/read.h"
 
@@ -53,7 +55,24 @@ static void need_globals_of_mir(Needs *needs, const MirFunction *function) {
                     need(needs, inst_sources(inst)[i].target.index);
 }
 
+static Unit compile_mir_function(Compilation *compilation, const Module *module, GlobalId id) {
+    arena_reset(compilation->function_arena);
+    arena_reset(compilation->scratch);
+    const Chip *chip = chip_for_function(compilation, module_global(module, id));
+    Unit unit = {.mir = read_mir_function(compilation->mir_file, id, chip,
+                                          compilation->function_arena, compilation->scratch)};
+    verify_unit(&unit, NULL); // The passes trust what they are given.
+    if (compilation->plan.emits_code)
+        lower_foreign_insts(unit.mir);
+    arena_reset(compilation->scratch);
+    charge_time(compilation, "(read function)");
+    run_passes(compilation, &unit);
+    return unit;
+}
+
 static Unit compile_function(Compilation *compilation, const Module *module, GlobalId id) {
+    if (compilation->mir_file)
+        return compile_mir_function(compilation, module, id);
     const Global *global = module_global(module, id);
     if (global->signature.convention == CONVENTION_GRAPHICS)
         fail_at(compilation->arena->failure, global->position,
@@ -86,6 +105,20 @@ static GlobalId next_needed_function(Needs *needs, uint32_t *position) {
     return 0;
 }
 
+static void compile_mir_to_text(Compilation *compilation, const MirFile *file) {
+    bool prints = compilation->options.output != WAVELC_OUTPUT_NONE;
+    if (prints && file->module_text.length)
+        print_mir_module(file->module_text, NULL, &compilation->output);
+    for (GlobalId id = 1; id < file->module->globals.count; id++) {
+        if (!mir_file_has_function(file, id))
+            continue;
+        Unit unit = compile_mir_function(compilation, file->module, id);
+        if (prints)
+            print_unit(&unit, &compilation->output);
+        charge_time(compilation, "(print)");
+    }
+}
+
 // For a pipeline that stops early. Functions are printed in the order of the module.
 static void compile_to_text(Compilation *compilation, const Module *module) {
     Buffer *texts = NEW_ARRAY(compilation->arena, Buffer, module->globals.count);
@@ -99,6 +132,8 @@ static void compile_to_text(Compilation *compilation, const Module *module) {
             need_globals_of_ir(&needs, unit.ir);
         if (compilation->options.output == WAVELC_OUTPUT_NONE)
             continue;
+        if (unit.mir && compilation->output.count == 0)
+            print_mir_module(compilation->input, module, &compilation->output);
         texts[id].arena = compilation->arena;
         print_unit(&unit, &texts[id]);
         charge_time(compilation, "(print)");
@@ -165,11 +200,18 @@ void compile_module(Compilation *compilation) {
     charge_time(compilation, NULL);
     begin_settings(compilation);
     compilation->plan = plan_passes(compilation->arena, &compilation->options);
-    Module *module = read_module(compilation->arena, compilation->input, 1, &compilation->settings);
+    if (compilation->options.language == WAVELC_LANGUAGE_MIR)
+        compilation->mir_file =
+            read_mir_file(compilation->arena, compilation->input, &compilation->settings);
+    Module *module = compilation->mir_file ? compilation->mir_file->module
+                                           : read_module(compilation->arena, compilation->input, 1,
+                                                         &compilation->settings);
     complete_settings(compilation, module);
     charge_time(compilation, "(read module)");
     if (compilation->plan.emits_code)
         compile_to_code(compilation, module);
+    else if (compilation->mir_file)
+        compile_mir_to_text(compilation, compilation->mir_file);
     else
         compile_to_text(compilation, module);
 }

@@ -17,6 +17,19 @@ typedef struct {
     int64_t written;
 } WrittenNumber;
 
+// How an operand of OP_FOREIGN was written. Each of the last three is its next source or extra.
+typedef enum {
+    PIECE_TEXT,
+    PIECE_SOURCE,
+    PIECE_IMPLICIT,
+    PIECE_DEFINITION,
+} PieceKind;
+
+typedef struct {
+    PieceKind kind;
+    String text; // All of PIECE_TEXT; for the others, what follows the register.
+} Piece;
+
 // Found by the instruction's position, so they follow it through a rewrite.
 typedef struct {
     Spelling usual; // While this is still how the instruction is spelled, the rest applies.
@@ -29,7 +42,7 @@ typedef struct {
     OperandList implicit;   // As written, with their flags.
     VEC(WrittenNumber) numbers;
     IndexList source_order; // Of a phi or REG_SEQUENCE.
-    VEC(String) texts;      // OP_FOREIGN's operands of other kinds, by source index.
+    VEC(Piece) pieces;
 } InstNotes;
 
 typedef struct {
@@ -37,13 +50,16 @@ typedef struct {
     String text; // With its lane mask, if it has one.
 } LiveIn;
 
+#define CERTAIN (UINT64_C(1) << 31)
+
 typedef struct {
     const struct BlockNotes *target;
-    uint32_t probability; // Out of 2^31.
+    uint32_t probability; // Out of CERTAIN.
 } EdgeNotes;
 
 typedef struct BlockNotes {
     String label; // What follows the block's number: ".entry (align 16)".
+    bool ends_flow;
     VEC(LiveIn) live_ins;
     VEC(EdgeNotes) edges;
 } BlockNotes;
@@ -57,6 +73,7 @@ typedef struct {
 
 typedef struct FunctionNotes {
     bool tracks_liveness;
+    bool denies_ssa;
     VEC(String) entries;     // Of the YAML document, besides those that the printer derives.
     VEC(String) stack_names; // With their dots.
     String stack_entry;

@@ -8,8 +8,6 @@
 
 #include <inttypes.h>
 
-#define CERTAIN (UINT32_C(1) << 31) // A probability of 1.
-
 static const char *yaml_boolean(bool value) {
     return value ? "true" : "false";
 }
@@ -116,7 +114,7 @@ static uint32_t edge_probability(const MirFunction *function, const MirBlock *bl
         unchanged =
             mir_block(function, successors->items[i])->notes == notes->edges.items[i].target;
     return unchanged ? notes->edges.items[edge].probability
-                     : (CERTAIN + successors->count / 2) / successors->count;
+                     : (uint32_t)((CERTAIN + successors->count / 2) / successors->count);
 }
 
 // Each of these returns whether it printed a line.
@@ -124,7 +122,8 @@ static bool print_successors(const MirFunction *function, const MirBlock *block,
     const IndexList *successors = &block->successors[GRAPH_LINEAR];
     // Without the line, a reader would take it that the block falls through.
     if (successors->count == 0 &&
-        (block == &vec_last(&function->blocks) || !may_fall_through(block)))
+        (block == &vec_last(&function->blocks) || !may_fall_through(block) ||
+         (block->notes && block->notes->ends_flow)))
         return false;
     buffer_text(out, "    successors:");
     for (uint32_t i = 0; i < successors->count; i++)

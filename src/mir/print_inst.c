@@ -88,10 +88,10 @@ static bool is_plain_name(String name) {
         if (!is_letter && !(c >= '0' && c <= '9') && c != '_' && c != '.' && c != '-')
             return false;
     }
-    return name.length != 0;
+    return name.length != 0 && !(name.bytes[0] >= '0' && name.bytes[0] <= '9');
 }
 
-static void print_global_name(String name, Buffer *out) {
+void print_global_name(String name, Buffer *out) {
     const char *quote = is_plain_name(name) ? "" : "\"";
     buffer_printf(out, "@%s", quote);
     for (uint32_t i = 0; i < name.length; i++) {
@@ -163,9 +163,7 @@ static void print_absent(const Line *line, Field field) {
     const Inst *inst = line->inst;
     Slot slot = field_slot(inst, field);
     bool is_offset = (slot.accepts & ACCEPTS_SGPR) && slot.type == SLOT_I32;
-    if (inst->opcode == OP_FOREIGN && line->notes && field.index < line->notes->texts.count)
-        buffer_string(line->out, line->notes->texts.items[field.index]);
-    else if (is_offset && line->function->chip->family == FAMILY_GFX12)
+    if (is_offset && line->function->chip->family == FAMILY_GFX12)
         buffer_text(line->out, "$sgpr_null");
     else
         buffer_text(line->out, slot.accepts & ACCEPTS_CONSTANT ? "0" : "$noreg");
@@ -397,6 +395,26 @@ static void print_sequence_sources(Line *line) {
     }
 }
 
+static void print_foreign_operands(Line *line) {
+    const Inst *inst = line->inst;
+    uint32_t source = 0;
+    uint32_t extra = 0;
+    VEC_FOR_EACH (piece, &line->notes->pieces) {
+        if (piece->kind == PIECE_SOURCE && source < inst->source_count) {
+            print_pseudo_operand(line, inst->def_count + source++);
+        } else if (piece->kind == PIECE_IMPLICIT && extra < inst->extra_count) {
+            print_implicit(line, inst_extras(inst)[extra++]);
+        } else {
+            begin_operand(line);
+            if (piece->kind == PIECE_DEFINITION && extra < inst->extra_count) {
+                buffer_text(line->out, "def ");
+                print_register_operand(line, inst_extras(inst)[extra++], false, false);
+            }
+        }
+        buffer_string(line->out, piece->text);
+    }
+}
+
 static void print_pseudo_sources(Line *line) {
     const Inst *inst = line->inst;
     if (inst_is_phi(inst)) {
@@ -416,6 +434,8 @@ static void print_pseudo_sources(Line *line) {
         for (uint32_t i = 0; i < inst->source_count; i++)
             print_pseudo_operand(line, inst->def_count + i);
     }
+    for (uint32_t i = 0; i < inst->extra_count; i++)
+        print_implicit(line, inst_extras(inst)[i]);
 }
 
 static void print_pseudo(Line *line) {
@@ -431,9 +451,8 @@ static void print_pseudo(Line *line) {
         buffer_text(
             line->out,
             opcode_name(inst->opcode == OP_LINEAR_PHI && is_scalar ? OP_PHI : inst->opcode));
-    print_pseudo_sources(line);
-    for (uint32_t i = 0; i < inst->extra_count; i++)
-        print_implicit(line, inst_extras(inst)[i]);
+    (inst->opcode == OP_FOREIGN && line->unchanged ? print_foreign_operands
+                                                   : print_pseudo_sources)(line);
     print_trailer(line);
     print_comment(line, &(Layout){0}, 0);
 }

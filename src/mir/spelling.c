@@ -355,7 +355,7 @@ uint64_t optional_suffixes(Opcode opcode) {
     }
 }
 
-static unsigned image_address_dwords(const Inst *inst) {
+static unsigned written_address_dwords(const Inst *inst) {
     unsigned dwords = 0;
     for (uint32_t i = IMAGE_ADDRESS; i < inst->source_count; i++)
         dwords += inst_sources(inst)[i].dwords;
@@ -382,7 +382,7 @@ void print_spelling(Spelling spelling, const Inst *inst, Buffer *out) {
         Operand data = inst->def_count ? inst_defs(inst)[0] : source_or_none(inst, IMAGE_DATA);
         if (is_atomic(named) && !(spelling.suffixes & WITH(RTN)))
             buffer_text(out, "_NORTN");
-        buffer_printf(out, "_V%u_V%u", data.dwords, image_address_dwords(inst));
+        buffer_printf(out, "_V%u_V%u", data.dwords, written_address_dwords(inst));
         spelling.suffixes &= ~WITH(RTN);
     }
     // Factors of 8, 6 or 4 bits take that many registers.

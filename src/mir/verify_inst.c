@@ -165,6 +165,9 @@ void verify_instruction(const Verifier *verifier) {
         verify_pseudo(verifier, block);
         return;
     }
+    // llc objects only when it emits one, so its tests share a function between generations.
+    if (function->foreign && !chip_has_opcode(function->chip, inst->opcode))
+        return;
     const char *rule = inst_broken_rule(function->chip, inst);
     verifier_require(verifier, !rule, rule);
     verify_dual_issue(verifier, block);

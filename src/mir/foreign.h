@@ -1,0 +1,25 @@
+// The opcodes of llc that wavelc has no row for. A MIR file may use them, and they become
+// OP_FOREIGN.
+#ifndef WAVELC_MIR_FOREIGN_H
+#define WAVELC_MIR_FOREIGN_H
+
+#include "mir/mir.h"
+
+enum {
+    FOREIGN_KNOWN = 1 << 0,
+    FOREIGN_TERMINATOR = 1 << 1,
+    FOREIGN_ENDS_FLOW = 1 << 2,
+    FOREIGN_NO_CODE = 1 << 3,
+    FOREIGN_CALL = 1 << 4,
+};
+
+// The FOREIGN_ traits of a name, or 0 if llc has no such opcode.
+unsigned find_foreign_opcode(String name);
+// The same for an instruction; 0 unless it is OP_FOREIGN.
+unsigned foreign_traits(const MirFunction *function, const Inst *inst);
+
+// For a function that is to be emitted: drops what makes no code, turns calls into instructions,
+// and fails on any other OP_FOREIGN, or an opcode that the chip lacks.
+void lower_foreign_insts(MirFunction *function);
+
+#endif
