@@ -59,7 +59,7 @@ $(BUILD)/libwavelc.so: $(BUILD)/libwavelc.o
 	ln -sf libwavelc.so $(BUILD)/$(SONAME)
 
 $(BUILD)/wavelc: $(TOOL_OBJECTS) $(BUILD)/libwavelc.a
-	$(LINK) $(TOOL_LDFLAGS) -no-pie -Wl,--warn-unresolved-symbols $^ -o $@
+	$(LINK) $(TOOL_LDFLAGS) $^ -o $@
 
 $(BUILD)/wavelc-run: $(SIMULATOR_OBJECTS)
 	@$(LINK) $^ -ljansson -lm -o $@

@@ -120,7 +120,8 @@ void print_layout(const Layout *layout, unsigned number, Buffer *out) {
                 buffer_char(out, '\n');
             if (names_symbol(inst))
                 printer.address++;
-            if (branch_target(inst) && (next_branch++)->followed_by_nop)
+            for (uint32_t nops = branch_target(inst) ? (next_branch++)->nops_after : 0; nops > 0;
+                 nops--)
                 buffer_text(out, "\ts_nop 0\n");
         }
     }

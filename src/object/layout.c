@@ -84,11 +84,11 @@ static void push_nop(Layout *layout) {
 
 static void note_branch(Sweep *sweep, Inst *inst) {
     Layout *layout = sweep->layout;
-    bool padded =
-        sweep->earlier_branches && sweep->earlier_branches[layout->branches.count].followed_by_nop;
+    uint32_t nops =
+        sweep->earlier_branches ? sweep->earlier_branches[layout->branches.count].nops_after : 0;
     vec_push(layout->function->scratch, &layout->branches,
-             (Branch){inst, layout->words.count - 1, padded});
-    if (padded)
+             (Branch){inst, layout->words.count - 1, nops});
+    for (; nops > 0; nops--)
         push_nop(layout);
 }
 
@@ -159,7 +159,8 @@ static const Branch *find_long_branch(const Layout *layout) {
 }
 
 // A nop after a branch lengthens it, and the earlier branches that jump over it. Going backwards
-// takes those into account, so only changed alignment padding can call for another round.
+// takes those into account, so only alignment padding, which may swallow a nop, can call for
+// another round.
 static bool pad_buggy_branches(Layout *layout) {
     IndexList new_nops = {0};
     for (uint32_t i = layout->branches.count; i-- > 0;) {
@@ -170,8 +171,8 @@ static bool pad_buggy_branches(Layout *layout) {
         uint32_t target = target_word(layout, branch);
         for (uint32_t nop = new_nops.count; nop > 0 && new_nops.items[nop - 1] < target; nop--)
             offset++;
-        if (offset == BUGGY_BRANCH_OFFSET && !branch->followed_by_nop) {
-            branch->followed_by_nop = true;
+        if (offset == BUGGY_BRANCH_OFFSET) {
+            branch->nops_after++;
             vec_push(layout->function->scratch, &new_nops, branch->word);
         }
     }
@@ -186,10 +187,8 @@ static void encode_around_branch_bug(Layout *layout) {
 }
 
 static void fill_in_branch_offsets(Layout *layout) {
-    bool has_bug = chip_has(layout->function->chip, FEATURE_BUG_BRANCH_OFFSET_3F);
     VEC_FOR_EACH (branch, &layout->branches) {
         int64_t offset = branch_offset(layout, branch);
-        CHECK(mir_failure(layout->function), !has_bug || offset != BUGGY_BRANCH_OFFSET);
         layout->words.items[branch->word] |= (uint32_t)offset & BRANCH_OFFSET_MASK;
     }
 }

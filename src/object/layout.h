@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     Inst *inst;
     uint32_t word; // Where it is.
-    bool followed_by_nop;
+    uint32_t nops_after;
 } Branch;
 
 // All of it is in the function's arenas.

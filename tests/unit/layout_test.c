@@ -112,7 +112,7 @@ static uint32_t check_shape(Shape shape) {
     check_flow(&layout, targets);
     uint32_t added = layout.branches.count - shape.block_count;
     VEC_FOR_EACH (branch, &layout.branches)
-        added += branch->followed_by_nop;
+        added += branch->nops_after;
     arena_destroy(&arena);
     return added;
 }

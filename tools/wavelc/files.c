@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,13 +20,14 @@ static bool read_up_to(int file, size_t limit, FileContents *contents) {
     while (contents->size < limit) {
         if (contents->size == contents->capacity) {
             size_t capacity = contents->capacity ? 2 * contents->capacity : FIRST_CAPACITY;
+            capacity = MIN(capacity, limit);
             char *larger = realloc(contents->bytes, capacity);
             if (!larger)
                 return false;
             *contents = (FileContents){larger, contents->size, capacity};
         }
-        size_t end = contents->capacity < limit ? contents->capacity : limit;
-        ssize_t count = read(file, contents->bytes + contents->size, end - contents->size);
+        ssize_t count =
+            read(file, contents->bytes + contents->size, contents->capacity - contents->size);
         if (count <= 0)
             return count == 0;
         contents->size += (size_t)count;
@@ -80,7 +82,7 @@ static bool create_file(const char *path, const char *bytes, size_t size) {
 static void undo_write(int file, const FileContents *old, size_t written, size_t old_size) {
     int cause = errno;
     if (lseek(file, 0, SEEK_SET) == 0 && (written <= old_size || !ftruncate(file, (off_t)old_size)))
-        write_all(file, old->bytes, written < old->size ? written : old->size);
+        write_all(file, old->bytes, MIN(written, old->size));
     errno = cause;
 }
 
@@ -88,8 +90,7 @@ static void undo_write(int file, const FileContents *old, size_t written, size_t
 // would take as long as compiling a small kernel, and would break links to it.
 static bool overwrite_file(int file, size_t old_size, const char *bytes, size_t size) {
     FileContents old = {0};
-    bool succeeded =
-        read_up_to(file, size < old_size ? size : old_size, &old) && lseek(file, 0, SEEK_SET) == 0;
+    bool succeeded = read_up_to(file, MIN(size, old_size), &old) && lseek(file, 0, SEEK_SET) == 0;
     if (succeeded) {
         size_t written = write_all(file, bytes, size);
         succeeded = written == size && (size >= old_size || ftruncate(file, (off_t)size) == 0);

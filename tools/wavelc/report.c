@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     // A generated file may be one line of megabytes. This much is shown on each side of the caret.
@@ -36,7 +37,7 @@ static bool continues_utf8_character(char byte) {
 
 static void print_excerpt(const char *line, size_t length, size_t caret) {
     size_t start = caret > EXCERPT_REACH ? caret - EXCERPT_REACH : 0;
-    size_t end = length > caret + EXCERPT_REACH ? caret + EXCERPT_REACH : length;
+    size_t end = MIN(length, caret + EXCERPT_REACH);
     print_harmless(line + start, end - start);
     fputc('\n', stderr);
     for (size_t i = start; i < caret; i++)
@@ -60,8 +61,7 @@ void report_diagnostic(const char *file_name, const char *input,
 
 // Every round runs the same passes in the same order.
 void add_pass_times(PassTimes *times, const wavelc_result *result) {
-    times->count =
-        result->pass_time_count < MAX_TIMED_PASSES ? result->pass_time_count : MAX_TIMED_PASSES;
+    times->count = MIN(result->pass_time_count, MAX_TIMED_PASSES);
     for (size_t i = 0; i < times->count; i++) {
         times->passes[i].name = result->pass_times[i].name;
         times->passes[i].seconds += result->pass_times[i].seconds;
