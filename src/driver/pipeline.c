@@ -19,8 +19,14 @@ const Pass pipeline[] = {
     {"sroa", OPTIONAL, .on_ir = promote_allocas},
     {"infer-address-spaces", REQUIRED, .on_ir = infer_address_spaces},
     {"simplifycfg", OPTIONAL, .on_ir = simplify_cfg},
+    {"loop-rotate", OPTIONAL, .on_ir = rotate_loops},
     {"simplify", OPTIONAL, .on_ir = simplify},
+    {"licm", OPTIONAL, .on_ir = hoist_invariants},
+    {"loop-unroll", OPTIONAL, .on_ir = unroll_loops},
     {"sroa-indexed", OPTIONAL, .on_ir = promote_indexed_allocas},
+    {"vector-phis", OPTIONAL, .on_ir = form_vector_phis},
+    {"simplifycfg", OPTIONAL, .on_ir = simplify_cfg},
+    {"sink", OPTIONAL, .on_ir = sink_into_branches},
 
     // Expand what the chip lacks.
     {"expand", REQUIRED, .on_ir = expand_to_legal},

@@ -13,8 +13,13 @@ void promote_allocas(Function *function);
 void promote_indexed_allocas(Function *function);
 void simplify_cfg(Function *function);
 void simplify(Function *function);
+void rotate_loops(Function *function);
+void unroll_loops(Function *function);
+void form_vector_phis(Function *function);
 
-// These two keep legal IR legal (ir/legal.h).
+// These keep legal IR legal (ir/legal.h).
+void hoist_invariants(Function *function);
+void sink_into_branches(Function *function);
 void simplify_legal(Function *function);
 // Removes constant branches and needless blocks, and makes no selects.
 void tidy_cfg(Function *function);
