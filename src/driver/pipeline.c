@@ -1,5 +1,6 @@
 #include "driver/pipeline.h"
 
+#include "combine/passes.h"
 #include "expand/passes.h"
 #include "object/passes.h"
 #include "opt/passes.h"
@@ -33,6 +34,11 @@ const Pass pipeline[] = {
     {"simplify-legal", OPTIONAL, .on_ir = simplify_legal},
 
     // Combine.
+    {"annotate-accesses", OPTIONAL, .on_ir = annotate_accesses},
+    {"merge-accesses", OPTIONAL, .on_ir = merge_accesses},
+    {"split-addresses", OPTIONAL, .on_ir = split_addresses},
+    {"combine-multiplies", OPTIONAL, .on_ir = combine_multiplies},
+    {"sink", OPTIONAL, .on_ir = sink_index_arithmetic},
 
     // Structure the control flow, and select instructions.
 

@@ -1,0 +1,19 @@
+// The combining passes, in the order in which they run. Each takes legal IR (ir/legal.h) and
+// leaves legal IR. What they make unused stays until sink_index_arithmetic.
+#ifndef WAVELC_COMBINE_PASSES_H
+#define WAVELC_COMBINE_PASSES_H
+
+#include "ir/function.h"
+
+// Sets `access.object`, and ACCESS_UNCLOBBERED where nothing can have written what a load reads.
+void annotate_accesses(Function *function);
+// Makes one access of loads, or of stores, that lie side by side.
+void merge_accesses(Function *function);
+// Splits addresses into a base, a 32-bit offset and `access.offset`, which accesses then share.
+void split_addresses(Function *function);
+// Forms fused multiply-adds and 24-bit multiplies.
+void combine_multiplies(Function *function);
+// Drops dead code, and moves cheap arithmetic on indices down to where it is needed.
+void sink_index_arithmetic(Function *function);
+
+#endif

@@ -1,0 +1,222 @@
+#include "combine/terms.h"
+
+enum {
+    MAX_DEPTH = 10,
+    MAX_VISITS = 48,
+    MAX_POINTER_STEPS = 8,
+};
+
+// How a value gets to the pointer's width, and so which overflow would change the address.
+typedef enum {
+    EXTENSION_NONE,
+    EXTENSION_SIGN,
+    EXTENSION_ZERO,
+} Extension;
+
+typedef struct {
+    AddressBuilder *builder;
+    const Function *function;
+    AddressSum sum;
+    uint32_t visits;
+    uint32_t reserved; // Terms that are still to come, and must find room.
+} Walk;
+
+static BlockId block_of(const Function *function, ValueId id) {
+    BlockId block = ir_value(function, id)->block;
+    return block == NO_BLOCK ? ENTRY_BLOCK : block;
+}
+
+// Returns the terminator that it took off the block, if any.
+static ValueId reopen_block(AddressBuilder *builder, BlockId block) {
+    builder->folder.builder.block = block;
+    IndexList *body = &ir_block(builder->folder.builder.function, block)->body;
+    return block == builder->open_block ? NO_VALUE : vec_pop(body);
+}
+
+static ValueId close_block(AddressBuilder *builder, ValueId terminator, ValueId result) {
+    if (terminator)
+        builder_place(&builder->folder.builder, terminator);
+    builder->folder.builder.block = builder->open_block;
+    return result;
+}
+
+// Both operands dominate the access, so the one in the later block is dominated by the other.
+ValueId build_early(AddressBuilder *builder, Op op, ValueId left, ValueId right, unsigned flags) {
+    Folder *folder = &builder->folder;
+    const Function *function = folder->builder.function;
+    ValueId terminator =
+        reopen_block(builder, MAX(block_of(function, left), block_of(function, right)));
+    return close_block(builder, terminator,
+                       op == IR_PTRADD ? fold_ptradd(folder, left, right, 1, flags)
+                                       : fold_binary(folder, op, left, right, flags));
+}
+
+ValueId build_early_with_constant(AddressBuilder *builder, Op op, ValueId left, uint64_t right) {
+    Function *function = builder->folder.builder.function;
+    Type type = integer_type(type_bits(ir_type(function, left)));
+    return build_early(builder, op, left, ir_constant(function, type, right), 0);
+}
+
+ValueId resize_early(AddressBuilder *builder, Op extension, Type type, ValueId operand) {
+    const Function *function = builder->folder.builder.function;
+    if (ir_type(function, operand) == type)
+        return operand;
+    ValueId terminator = reopen_block(builder, block_of(function, operand));
+    return close_block(builder, terminator,
+                       fold_resize(&builder->folder, extension, type, operand));
+}
+
+static uint64_t extended(const Value *constant, Extension extension) {
+    return extension == EXTENSION_ZERO ? constant->bits : (uint64_t)value_signed(constant);
+}
+
+static bool is_exact(Walk *walk, const Value *value, Extension extension) {
+    KnownBits *known = &walk->builder->folder.known;
+    if (extension == EXTENSION_NONE && value->op != IR_OR)
+        return true;
+    return extension == EXTENSION_ZERO ? known_no_unsigned_wrap(known, value)
+                                       : known_no_signed_wrap(known, value);
+}
+
+// `value` may be new. `model` is an older value that varies in the same way.
+static void add_term(Walk *walk, ValueId value, ValueId model, Extension extension,
+                     uint64_t factor) {
+    const Loops *loops = &walk->builder->loops;
+    walk->sum.terms[walk->sum.count++] = (Term){
+        .value = value,
+        .is_unsigned = extension == EXTENSION_ZERO,
+        .divergent = is_divergent(&walk->builder->uniformity, model),
+        .loop_depth = loops->loops[loops->innermost[block_of(walk->function, model)]].depth,
+        .factor = (int64_t)factor,
+    };
+}
+
+static void collect(Walk *walk, ValueId id, Extension extension, uint64_t factor, unsigned depth);
+
+// A sum is taken apart only if that frees a constant, or parts terms that vary differently.
+static bool collect_sum(Walk *walk, const Value *value, Extension extension, uint64_t factor,
+                        unsigned depth) {
+    AddressSum *sum = &walk->sum;
+    if (sum->count + walk->reserved + 2 > MAX_TERMS || !is_exact(walk, value, extension))
+        return false;
+    uint32_t first = sum->count;
+    uint64_t constant = sum->constant;
+    walk->reserved++;
+    collect(walk, value->operands[0], extension, factor, depth + 1);
+    walk->reserved--;
+    collect(walk, value->operands[1], extension, value->op == IR_SUB ? -factor : factor, depth + 1);
+    bool of_use = sum->constant != constant;
+    for (uint32_t i = first + 1; i < sum->count; i++)
+        of_use |= sum->terms[i].divergent != sum->terms[first].divergent ||
+                  sum->terms[i].loop_depth != sum->terms[first].loop_depth;
+    if (!of_use)
+        sum->count = first;
+    return of_use;
+}
+
+// Swizzled LDS addresses are x ^ constant. The bits that x cannot have are simply added.
+static bool collect_xor(Walk *walk, const Value *value, Extension extension, uint64_t factor,
+                        unsigned depth) {
+    const Value *mask = ir_operand(walk->function, value, 1);
+    if (!value_is_constant(mask) || value_signed(mask) < 0)
+        return false;
+    ValueId left = value->operands[0];
+    uint64_t added = mask->bits & known_bits(&walk->builder->folder.known, left).zeros;
+    if (!added)
+        return false;
+    walk->sum.constant += added * factor;
+    if (added == mask->bits)
+        collect(walk, left, extension, factor, depth + 1);
+    else
+        add_term(walk, build_early_with_constant(walk->builder, IR_XOR, left, mask->bits ^ added),
+                 left, extension, factor);
+    return true;
+}
+
+static bool collect_parts(Walk *walk, const Value *value, Extension extension, uint64_t factor,
+                          unsigned depth) {
+    switch (value->op) {
+    case IR_ADD:
+    case IR_SUB:
+    case IR_OR: return collect_sum(walk, value, extension, factor, depth);
+    case IR_XOR: return collect_xor(walk, value, extension, factor, depth);
+    case IR_MUL:
+    case IR_SHL: {
+        const Value *right = ir_operand(walk->function, value, 1);
+        if (!value_is_constant(right) ||
+            (value->op == IR_SHL && right->bits >= type_bits(value->type)) ||
+            !is_exact(walk, value, extension))
+            return false;
+        factor *= value->op == IR_SHL ? UINT64_C(1) << right->bits : extended(right, extension);
+        collect(walk, value->operands[0], extension, factor, depth + 1);
+        return true;
+    }
+    case IR_SEXT:
+    case IR_ZEXT:
+        if (ir_operand(walk->function, value, 0)->type != TYPE_I32)
+            return false;
+        if (type_bits(ir_type(walk->function, walk->sum.root)) == 64)
+            extension = value->op == IR_SEXT || (value->flags & FLAG_NON_NEGATIVE) ? EXTENSION_SIGN
+                                                                                   : EXTENSION_ZERO;
+        collect(walk, value->operands[0], extension, factor, depth + 1);
+        return true;
+    default: return false;
+    }
+}
+
+static void collect(Walk *walk, ValueId id, Extension extension, uint64_t factor, unsigned depth) {
+    const Value *value = ir_value(walk->function, id);
+    if (value_is_constant(value))
+        walk->sum.constant += extended(value, extension) * factor;
+    else if (depth == MAX_DEPTH || ++walk->visits > MAX_VISITS ||
+             !collect_parts(walk, value, extension, factor, depth))
+        add_term(walk, id, id, extension, factor);
+}
+
+static bool comes_before(const Term *a, const Term *b) {
+    if (a->loop_depth != b->loop_depth)
+        return a->loop_depth < b->loop_depth;
+    return a->divergent != b->divergent ? b->divergent : a->value < b->value;
+}
+
+// One order for all addresses lets them share their partial sums.
+static void sort_terms(AddressSum *sum) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < sum->count; i++) {
+        Term term = sum->terms[i];
+        uint32_t at = 0;
+        while (at < count && comes_before(&sum->terms[at], &term))
+            at++;
+        Term *place = &sum->terms[at];
+        if (at < count && place->value == term.value && place->is_unsigned == term.is_unsigned) {
+            place->factor = (int64_t)((uint64_t)place->factor + (uint64_t)term.factor);
+            continue;
+        }
+        memmove(place + 1, place, (count++ - at) * sizeof(Term));
+        *place = term;
+    }
+    sum->count = count;
+}
+
+AddressSum find_address_sum(AddressBuilder *builder, ValueId pointer) {
+    const Function *function = builder->folder.builder.function;
+    Walk walk = {.builder = builder, .function = function, .sum = {.root = pointer}};
+    unsigned width = type_bits(ir_type(function, pointer));
+    for (unsigned steps = 0; steps < MAX_POINTER_STEPS && walk.sum.count < MAX_TERMS; steps++) {
+        const Value *step = ir_value(function, walk.sum.root);
+        if (step->op != IR_PTRADD)
+            break;
+        // A uniform pointer is as good a base as its parts would make.
+        const Value *index = ir_operand(function, step, 1);
+        if (steps > 0 && !is_divergent(&builder->uniformity, walk.sum.root) &&
+            !value_is_constant(index))
+            break;
+        Extension extension = type_bits(index->type) >= width     ? EXTENSION_NONE
+                              : step->flags & FLAG_UNSIGNED_INDEX ? EXTENSION_ZERO
+                                                                  : EXTENSION_SIGN;
+        collect(&walk, step->operands[1], extension, (uint64_t)step->scale, 0);
+        walk.sum.root = step->operands[0];
+    }
+    sort_terms(&walk.sum);
+    return walk.sum;
+}
