@@ -212,6 +212,7 @@ static BlockId follow_way(const Allocator *allocator, const RegisterFile *file, 
     } else if (only_forwards(mir_block(function, target), file->graph) &&
                edge_copy(file, target, 0)) {
         way->copy = &file->blocks[target].edges[0];
+        add_snapshot(&way->reads, &file->blocks[target].entry);
         target = mir_block(function, target)->successors[file->graph].items[0];
         way->may_hoist = target <= from || way->copy->moves.count <= MAX_HOISTED_MOVES;
     }
