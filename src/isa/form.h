@@ -1,5 +1,5 @@
 // What the opcode's row and the encoding say about an instruction's form. The encoder, the decoder,
-// the rules and the assembly syntax share these answers. Nothing outside src/isa needs them.
+// the rules and the syntaxes of assembly and MIR share these answers. Passes do not need them.
 #ifndef WAVELC_ISA_FORM_H
 #define WAVELC_ISA_FORM_H
 

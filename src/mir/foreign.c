@@ -1,5 +1,6 @@
 #include "mir/foreign.h"
 
+#include "isa/legality.h"
 #include "mir/notes.h"
 
 enum {
@@ -130,13 +131,40 @@ unsigned foreign_traits(const MirFunction *function, const Inst *inst) {
     return notes ? find_foreign_opcode(notes->name) : 0;
 }
 
+const char *rule_that_llc_tolerates(const Chip *chip, const Inst *inst) {
+    static const char *const unchecked[] = {
+        "the chip does not have this opcode",
+        "the opcode has no such encoding on this chip",
+        "the chip has no such register",
+        "the offset is out of range",
+        "the result overlaps a source",
+        "the constant does not fit its immediate field",
+        "the instruction has no such cache policy bit on this chip",
+        "the instruction has no such flag on this chip",
+        "a buffer's scalar offset cannot be a constant on this chip",
+        "only a scalar instruction may write M0",
+        "scratch needs an address register on this chip",
+        "this chip's float atomics cannot return a value",
+        "this instruction cannot use the global data share",
+    };
+    const char *rule = inst_broken_rule(chip, inst);
+    for (unsigned i = 0; rule && i < COUNT_OF(unchecked); i++)
+        if (strcmp(rule, unchecked[i]) == 0)
+            return rule;
+    // llc lets a stack address stand anywhere, and finds it a register when it lays out the frame.
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        if (inst_sources(inst)[i].kind == OPERAND_STACK_SLOT)
+            return rule;
+    return NULL;
+}
+
 void lower_foreign_insts(MirFunction *function) {
     VEC_FOR_EACH (block, &function->blocks) {
         VEC_FOR_EACH (inst, &block->insts) {
-            if (opcode_format(inst->opcode) != FORMAT_PSEUDO &&
-                !chip_has_opcode(function->chip, inst->opcode))
-                fail_at(mir_failure(function), inst->position, "%s has no %s", function->chip->name,
-                        opcode_name(inst->opcode));
+            const char *rule = inst_broken_rule(function->chip, inst);
+            if (rule)
+                fail_at(mir_failure(function), inst->position,
+                        "wavelc cannot make code for this %s: %s", opcode_name(inst->opcode), rule);
             if (inst->opcode != OP_FOREIGN)
                 continue;
             unsigned traits = foreign_traits(function, inst);

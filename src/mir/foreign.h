@@ -18,8 +18,12 @@ unsigned find_foreign_opcode(String name);
 // The same for an instruction; 0 unless it is OP_FOREIGN.
 unsigned foreign_traits(const MirFunction *function, const Inst *inst);
 
+// The rule that an instruction breaks, if it is one that llc's verifier does not know. Tests
+// written for llc break these, for instance by sharing a function between generations.
+const char *rule_that_llc_tolerates(const Chip *chip, const Inst *inst);
+
 // For a function that is to be emitted: drops what makes no code, turns calls into instructions,
-// and fails on any other OP_FOREIGN, or an opcode that the chip lacks.
+// and fails on any other OP_FOREIGN, and on a rule that was tolerated.
 void lower_foreign_insts(MirFunction *function);
 
 #endif

@@ -37,11 +37,6 @@ static bool row_is(const Builder *builder, uint32_t flags) {
     return (builder->row->flags & flags) != 0;
 }
 
-static bool is_atomic(const Builder *builder) {
-    return row_is(builder, OPCODE_LOADS) && row_is(builder, OPCODE_STORES) &&
-           builder->row->def_count;
-}
-
 static void add_results(Builder *builder, unsigned count) {
     builder->layout->def_count[builder->half] = (uint8_t)count;
     for (unsigned i = 0; i < count; i++)
@@ -49,8 +44,8 @@ static void add_results(Builder *builder, unsigned count) {
 }
 
 static void add_memory_results(Builder *builder) {
-    bool is_dropped =
-        is_atomic(builder) ? !has_suffix(builder, WITH(RTN)) : has_suffix(builder, WITH(LDS));
+    bool is_dropped = row_is_atomic(builder->row) ? !has_suffix(builder, WITH(RTN))
+                                                  : has_suffix(builder, WITH(LDS));
     add_results(builder, is_dropped ? 0 : builder->row->def_count);
 }
 
@@ -177,7 +172,7 @@ static void lay_out_buffer(Builder *builder) {
     add(builder, FIELD_OFFSET, 0);
     add_if(builder, builder->row->format == FORMAT_MTBUF, FIELD_FORMAT, 0);
     add(builder, FIELD_CACHE, 0);
-    add_if(builder, !is_atomic(builder), FIELD_OP_SEL, 0);
+    add_if(builder, !row_is_atomic(builder->row), FIELD_OP_SEL, 0);
     add_kept_half(builder);
     if (has_suffix(builder, WITH(LDS)))
         builder->implicit_uses |= IMPLICIT_M0;

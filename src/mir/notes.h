@@ -17,6 +17,11 @@ typedef struct {
     int64_t written;
 } WrittenNumber;
 
+typedef struct {
+    Operand operand; // With its flags.
+    String tie;
+} WrittenImplicit;
+
 // How an operand of OP_FOREIGN was written. Each of the last three is its next source or extra.
 typedef enum {
     PIECE_TEXT,
@@ -39,10 +44,11 @@ typedef struct {
     uint32_t flags;         // A bit for each of inst_flag_words.
     String trailer;         // Debug locations and the like, after the operands.
     String memory_operands; // After "::".
-    OperandList implicit;   // As written, with their flags.
+    VEC(WrittenImplicit) implicit;
     VEC(WrittenNumber) numbers;
     IndexList source_order; // Of a phi or REG_SEQUENCE.
     VEC(Piece) pieces;
+    const char *tolerated_rule; // Broken in the file already, where llc does not mind.
 } InstNotes;
 
 typedef struct {

@@ -70,7 +70,7 @@ Slot field_slot(const Inst *inst, Field field) {
 
 bool field_is_half_register(const Inst *inst, Field field) {
     const Operand *operand = field_operand(inst, field);
-    return operand && operand_is_vector(*operand) && (inst[field.half].flags & INST_TRUE16) &&
+    return operand && operand_is_vector(*operand) && has_half_registers(&inst[field.half]) &&
            (field_slot(inst, field).traits & SLOT_HALF);
 }
 
@@ -79,40 +79,29 @@ static bool is_high_by_modifier(const Inst *inst, Field field) {
     return operand && (operand->modifiers & MOD_HIGH) && !field_is_half_register(inst, field);
 }
 
-static bool is_permlane(Opcode opcode) {
-    return opcode_format(opcode) == FORMAT_VOP3 && opcode_is(opcode, OPCODE_CROSS_LANE);
-}
-
 // Outside gfx12, the byte that a conversion writes is in the op_sel bits of source 2 and the
 // result.
 static bool keeps_byte_in_op_sel(const Chip *chip, Opcode opcode) {
     return opcode_is(opcode, OPCODE_RESULT_BYTE) && chip->family != FAMILY_GFX12;
 }
 
-static bool is_mixed_precision(Opcode opcode) {
-    return opcode_format(opcode) == FORMAT_VOP3P &&
-           opcode_table[opcode].sources[0].type == SLOT_F32;
-}
-
 // LLVM sets op_sel_hi on every source of a dot product or WMMA, even where it means nothing.
 static bool ignores_op_sel_hi(const Inst *inst, Field field) {
-    unsigned type = field_slot(inst, field).type;
-    if (opcode_is(inst->opcode, OPCODE_MATRIX))
-        return opcode_table[inst->opcode].defs[0].wave32_dwords != 0;
-    return opcode_format(inst->opcode) == FORMAT_VOP3P && opcode_is(inst->opcode, OPCODE_DOT) &&
-           type < SLOT_PACKED_I16 && !opcode_is(inst->opcode, OPCODE_OP_SEL);
+    const OpcodeInfo *row = inst_row(inst);
+    return row->format == FORMAT_VOP3P && !row_is_mfma(row) &&
+           !source_encodes_op_sel_hi(inst, field.index);
 }
 
 static int64_t get_modifiers(const Chip *chip, const Inst *inst, Field field) {
     const Operand *source = field_operand(inst, field);
     unsigned modifiers = source ? source->modifiers : 0;
-    if (is_permlane(inst->opcode) && field.index < 2)
+    if (row_is_permlane(inst_row(inst)) && field.index < 2)
         return (field.index == 0 ? inst->alu.fetch_inactive : inst->alu.bound_control) ? BIT_OP_SEL
                                                                                        : 0;
     bool op_sel = is_high_by_modifier(inst, field);
     bool op_sel_hi = (modifiers & MOD_OP_SEL_HI) || ignores_op_sel_hi(inst, field);
-    if (field.index == 0 && opcode_format(inst->opcode) != FORMAT_VOP3P)
-        op_sel_hi |= is_high_by_modifier(inst, (Field){FIELD_RESULT, 0, 0});
+    if (opcode_format(inst->opcode) != FORMAT_VOP3P)
+        op_sel_hi = field.index == 0 && is_high_by_modifier(inst, (Field){FIELD_RESULT, 0, 0});
     if (keeps_byte_in_op_sel(chip, inst->opcode)) {
         op_sel |= field.index == 2 && (inst->alu.byte_select & 1);
         op_sel_hi |= field.index == 0 && (inst->alu.byte_select & 2);
@@ -125,7 +114,7 @@ static int64_t get_modifiers(const Chip *chip, const Inst *inst, Field field) {
 
 static void set_modifiers(const Chip *chip, Inst *inst, Field field, int64_t bits) {
     Operand *source = field_operand(inst, field);
-    if (is_permlane(inst->opcode)) {
+    if (row_is_permlane(inst_row(inst))) {
         inst->alu.fetch_inactive |= field.index == 0 && (bits & BIT_OP_SEL);
         inst->alu.bound_control |= field.index == 1 && (bits & BIT_OP_SEL);
         return;
@@ -137,7 +126,7 @@ static void set_modifiers(const Chip *chip, Inst *inst, Field field, int64_t bit
     }
     bool is_packed = opcode_format(inst->opcode) == FORMAT_VOP3P;
     if (bits & BIT_ABS)
-        source->modifiers |= is_packed && !is_mixed_precision(inst->opcode) ? MOD_NEG_HI : MOD_ABS;
+        source->modifiers |= is_packed && !row_is_mixed(inst_row(inst)) ? MOD_NEG_HI : MOD_ABS;
     source->modifiers |= (bits & BIT_NEG ? MOD_NEG : 0) | (bits & BIT_SEXT ? MOD_SEXT : 0) |
                          (bits & BIT_OP_SEL ? MOD_HIGH : 0);
     if (!(bits & BIT_OP_SEL_HI) || ignores_op_sel_hi(inst, field))
@@ -156,11 +145,6 @@ static Operand *selected_operand(const Inst *inst, Field field) {
 // Before gfx8, a scalar load's offset counts dwords.
 static int offset_unit(const Chip *chip, const Inst *inst) {
     return opcode_format(inst->opcode) == FORMAT_SMEM && chip->family < FAMILY_GFX8 ? 4 : 1;
-}
-
-static bool is_atomic_with_return_bit(Opcode opcode) {
-    return opcode_is(opcode, OPCODE_LOADS) && opcode_is(opcode, OPCODE_STORES) &&
-           opcode_table[opcode].def_count && opcode_format(opcode) != FORMAT_DS;
 }
 
 static int64_t get_scope(const Inst *inst) {
@@ -211,7 +195,7 @@ int64_t get_number(const Chip *chip, const Inst *inst, Field field) {
     case FIELD_OFFSET: return inst->memory.offset / offset_unit(chip, inst);
     case FIELD_CACHE:
         return inst->memory.cache |
-               (is_atomic_with_return_bit(inst->opcode) && inst->def_count ? CACHE_GLC : 0);
+               (row_is_atomic(inst_row(inst)) && inst->def_count ? ATOMIC_RETURNS : 0);
     default: return get_stored(inst, field.kind);
     }
 }
@@ -245,7 +229,7 @@ void set_number(const Chip *chip, Inst *inst, Field field, int64_t value) {
     case FIELD_CACHE:
         bits &= chip->family == FAMILY_GFX12 ? CACHE_BITS_ON_GFX12 : CACHE_BITS_BEFORE_GFX12;
         set_stored(inst, FIELD_CACHE,
-                   is_atomic_with_return_bit(inst->opcode) ? bits & ~(uint64_t)CACHE_GLC : bits);
+                   row_is_atomic(inst_row(inst)) ? bits & ~(uint64_t)ATOMIC_RETURNS : bits);
         break;
     default: set_stored(inst, field.kind, bits);
     }

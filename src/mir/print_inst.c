@@ -1,5 +1,6 @@
 // One instruction in MIR's syntax. The verifier prints broken ones, so nothing here trusts a count
 // or an index.
+#include "mir/delay_names.h"
 #include "mir/live_registers.h"
 #include "mir/print.h"
 #include "mir/printer.h"
@@ -111,6 +112,10 @@ static void print_target(const Line *line, Operand operand) {
         buffer_printf(line->out, "%%stack.%u", index);
         if (function->notes && index < function->notes->stack_names.count)
             buffer_string(line->out, function->notes->stack_names.items[index]);
+    } else if (index < function->module->globals.count &&
+               is_loader_symbol(module_global(function->module, index)->name)) {
+        buffer_printf(line->out, "&%.*s",
+                      STRING_ARGS(module_global(function->module, index)->name));
     } else {
         for (const Word *word = relocation_words; word->text; word++)
             if (word->value == operand.target.relocation)
@@ -162,11 +167,13 @@ static void print_register_field(const Line *line, Field field, Operand operand)
 static void print_absent(const Line *line, Field field) {
     const Inst *inst = line->inst;
     Slot slot = field_slot(inst, field);
-    bool is_offset = (slot.accepts & ACCEPTS_SGPR) && slot.type == SLOT_I32;
+    bool is_offset = (slot.accepts & ACCEPTS_NONE) && slot.type == SLOT_I32;
     if (is_offset && line->function->chip->family == FAMILY_GFX12)
         buffer_text(line->out, "$sgpr_null");
     else
-        buffer_text(line->out, slot.accepts & ACCEPTS_CONSTANT ? "0" : "$noreg");
+        buffer_text(line->out, (slot.accepts & ACCEPTS_NONE) && (slot.accepts & ACCEPTS_CONSTANT)
+                                   ? "0"
+                                   : "$noreg");
 }
 
 static void print_operand(Line *line, Field field, const Operand *operand) {
@@ -174,6 +181,9 @@ static void print_operand(Line *line, Field field, const Operand *operand) {
     switch (operand ? operand->kind : OPERAND_NONE) {
     case OPERAND_NONE: print_absent(line, field); break;
     case OPERAND_CONSTANT:
+        if (line->inst->opcode == OP_S_DELAY_ALU &&
+            print_delay_name(operand->constant.low, line->out))
+            break;
         print_number(line, field, constant_to_number(*operand, field_slot(line->inst, field)));
         break;
     case OPERAND_BLOCK: buffer_printf(line->out, "%%bb.%u", operand->target.index); break;
@@ -246,11 +256,13 @@ static void print_implicit_operands(Line *line, const Layout *layout) {
     uint32_t extra = 0;
     if (line->unchanged) {
         VEC_FOR_EACH (written, &line->notes->implicit) {
-            int match = match_implicit_field(line->function->chip, layout, *written, &printed);
+            int match =
+                match_implicit_field(line->function->chip, layout, written->operand, &printed);
             if (match >= 0)
-                print_implicit_field(line, layout->implicit[match], written->flags);
+                print_implicit_field(line, layout->implicit[match], written->operand.flags);
             else if (extra < inst->extra_count)
                 print_implicit(line, inst_extras(inst)[extra++]);
+            buffer_string(line->out, written->tie);
         }
     }
     for (unsigned i = 0; i < layout->implicit_count; i++)
@@ -354,8 +366,8 @@ static void print_machine_inst(Line *line, bool as_pair) {
     for (; field < layout.field_count; field++)
         print_field(line, layout.fields[field]);
     // Sources beyond the layout are a mistake that the verifier is about to name.
-    for (uint32_t i = layout.source_count[0] + preserves_destination(inst); i < inst->source_count;
-         i++)
+    for (uint32_t i = layout.source_count[0] + preserves_destination(inst);
+         i < inst->source_count && spelling.opcode == inst->opcode; i++)
         print_pseudo_operand(line, inst->def_count + i);
     print_implicit_operands(line, &layout);
     print_trailer(line);

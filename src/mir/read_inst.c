@@ -1,4 +1,5 @@
 // One instruction of a MIR file. Its operands are read first; its name then says what each is.
+#include "mir/foreign.h"
 #include "mir/live_registers.h"
 #include "mir/reader.h"
 #include "mir/words.h"
@@ -199,7 +200,8 @@ static void fill_implicit_operands(Reader *reader, WrittenInst *written, const L
             fill_implicit_field(chip, inst, layout->implicit[match], source->operand);
         else
             add_extra(reader, inst, source);
-        vec_push(reader->arena, &written->notes.implicit, source->operand);
+        vec_push(reader->arena, &written->notes.implicit,
+                 (WrittenImplicit){source->operand, source->tie});
     }
 }
 
@@ -251,6 +253,14 @@ static void fill_unnamed_tie(Inst *inst) {
     }
 }
 
+// Outside VOP3P, a packed source is always read the ordinary way.
+static void mark_packed_sources(Inst *inst) {
+    const OpcodeInfo *row = inst_row(inst);
+    for (unsigned i = 0; row->format == FORMAT_VOP2 && i < untied_source_count(row); i++)
+        if (slot_is_packed(row->sources[i]))
+            inst_sources(inst)[i].modifiers |= MOD_OP_SEL_HI;
+}
+
 static Layout choose_layout(const Chip *chip, Spelling *spelling, uint32_t operand_count) {
     Layout layout = lay_out_operands(chip, *spelling);
     if (opcode_format(spelling->opcode) != FORMAT_MIMG)
@@ -276,6 +286,7 @@ static Inst build_machine_inst(Reader *reader, WrittenInst *written, Spelling sp
     if ((spelling.suffixes & optional_suffixes(inst.opcode) & WITH(T16)) && inst.source_count)
         choose_half_access(reader, written, &inst);
     fill_unnamed_tie(&inst);
+    mark_packed_sources(&inst);
     fill_implicit_operands(reader, written, &layout, &inst);
 
     written->notes.written = spelling;
@@ -304,6 +315,8 @@ static void build_dual(Reader *reader, WrittenInst *written, const Opcode opcode
     }
     halves[1].position++; // The notes are the first half's.
     fill_fields(reader, written, &layout, &operands, halves);
+    mark_packed_sources(&halves[0]);
+    mark_packed_sources(&halves[1]);
     fill_implicit_operands(reader, written, &layout, halves);
     written->notes.written = written->notes.usual = spell_inst(chip, halves);
 }
@@ -414,7 +427,9 @@ void read_instruction(Reader *reader, MirBlock *block, bool bundled) {
     Format format = opcode_format(insts[0].opcode);
     if (written.notes.memory_operands.length && (format == FORMAT_SMEM || format >= FORMAT_DS))
         read_memory_operands(reader, written.notes.memory_operands, &insts[0].memory);
-    if (!function->foreign)
+    if (function->foreign)
+        written.notes.tolerated_rule = rule_that_llc_tolerates(function->chip, insts);
+    else
         read_comment(reader, insts);
     for (unsigned i = 0; i < 2 && insts[i].opcode != OP_NONE; i++)
         mir_append(function, &block->insts, insts[i]);

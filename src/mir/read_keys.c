@@ -157,15 +157,11 @@ static void read_kernel_inputs(Reader *reader, String info) {
 }
 
 static void read_function_info(Reader *reader, String info) {
-    static const char *const reserved[] = {"scratchRSrcReg",    "frameOffsetReg",
-                                           "stackPtrOffsetReg", "sgprForEXECCopy",
-                                           "vgprForAGPRCopy",   "longBranchReservedReg"};
     MirFunction *function = reader->function;
-    for (unsigned i = 0; i < COUNT_OF(reserved); i++) {
-        String value = find_yaml_value(info, reserved[i]);
-        if (value.length)
-            vec_push(reader->arena, &reader->notes->reserved, register_in(reader, value));
-    }
+    for (uint32_t i = 0; i < info.length; i++)
+        if (info.bytes[i] == '$')
+            vec_push(reader->arena, &reader->notes->reserved,
+                     register_in(reader, (String){info.bytes + i, info.length - i}));
     function->is_kernel |= string_is(find_yaml_value(info, "isEntryFunction"), "true");
     if (function->foreign) {
         function->resources.lds_bytes = size_or(reader, info, "ldsSize", 0);

@@ -1,4 +1,5 @@
 // One operand of a MIR instruction.
+#include "mir/delay_names.h"
 #include "mir/reader.h"
 #include "mir/register_names.h"
 #include "mir/words.h"
@@ -225,6 +226,20 @@ static bool read_symbol(Reader *reader, Operand *symbol) {
     return true;
 }
 
+static bool read_loader_symbol(Reader *reader, Operand *symbol) {
+    Scanner after = reader->scanner;
+    String name = scan_take(&after, "&") ? scan_word(&after, "") : (String){0};
+    GlobalId global =
+        is_loader_symbol(name) ? string_map_get(&reader->function->module->global_names, name) : 0;
+    if (!global)
+        return false;
+    reader->scanner = after;
+    *symbol = (Operand){.kind = OPERAND_SYMBOL,
+                        .dwords = 1,
+                        .target = {.index = global, .relocation = RELOCATION_ABS32_LO}};
+    return true;
+}
+
 static bool read_register(Reader *reader, Written *written) {
     Scanner *scanner = &reader->scanner;
     const char *start = scanner->next;
@@ -252,12 +267,15 @@ Written read_operand(Reader *reader) {
     Scanner *scanner = &reader->scanner;
     const char *start = scan_blanks(scanner);
     Written written = {.kind = WRITTEN_OPERAND};
-    if (read_register(reader, &written) || read_symbol(reader, &written.operand)) {
+    if (read_register(reader, &written) || read_symbol(reader, &written.operand) ||
+        read_loader_symbol(reader, &written.operand)) {
         // Nothing follows.
     } else if (is_digit(scan_peek(scanner)) || scan_peek(scanner) == '-') {
         written.kind = WRITTEN_NUMBER;
         written.number = scan_integer(scanner);
         scan_blanks(scanner); // Inline assembly explains its numbers in comments.
+    } else if (scan_delay_name(scanner, &written.number)) {
+        written.kind = WRITTEN_NUMBER;
     } else if (scan_take(scanner, "%bb.")) {
         written.operand = operand_block(read_numbered_reference(scanner, &reader->blocks, "block"));
     } else if (scan_take(scanner, "%stack.")) {

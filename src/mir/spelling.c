@@ -69,17 +69,12 @@ static uint64_t revision_suffix(const Chip *chip, Opcode opcode) {
     return applies ? UINT64_C(1) << revision->suffix : 0;
 }
 
-static Operand source_or_none(const Inst *inst, unsigned index) {
-    return index < inst->source_count ? inst_sources(inst)[index] : operand_none();
-}
-
 static bool has_source(const Inst *inst, unsigned index) {
     return source_or_none(inst, index).kind != OPERAND_NONE;
 }
 
 static bool is_atomic(Opcode opcode) {
-    return opcode_is(opcode, OPCODE_LOADS) && opcode_is(opcode, OPCODE_STORES) &&
-           opcode_table[opcode].def_count != 0;
+    return row_is_atomic(&opcode_table[opcode]);
 }
 
 static bool writes_agpr(const Inst *inst) {
@@ -87,12 +82,11 @@ static bool writes_agpr(const Inst *inst) {
 }
 
 static bool is_wmma(Opcode opcode) {
-    return opcode_is(opcode, OPCODE_MATRIX) && opcode_table[opcode].defs[0].wave32_dwords != 0;
+    return opcode_is(opcode, OPCODE_MATRIX) && !row_is_mfma(&opcode_table[opcode]);
 }
 
 static bool is_short_only(const Chip *chip, Opcode opcode) {
-    return chip_has_opcode(chip, opcode) &&
-           (opcode_table[opcode].numbers[chip->family] & NUMBER_SHORT_ONLY);
+    return chip_has_opcode(chip, opcode) && opcode_is_short_only(chip, opcode);
 }
 
 // Vector instructions that LLVM knows in one encoding only, and names without it.
@@ -169,7 +163,7 @@ static uint64_t vector_suffixes(const Chip *chip, const Inst *inst) {
     uint64_t suffixes =
         revision_suffix(chip, inst->opcode) | encoding_suffixes(chip, inst->opcode, inst->encoding);
     bool has_one_form = inst->opcode == OP_V_SWAP_B16;
-    if ((inst->flags & INST_TRUE16) && !has_one_form)
+    if (has_half_registers(inst) && !has_one_form)
         suffixes |= WITH(T16);
     else if (opcode_is(inst->opcode, OPCODE_TRUE16) && chip_has(chip, FEATURE_TRUE16) &&
              !has_one_form)

@@ -3,6 +3,7 @@
 #ifndef WAVELC_MIR_SPELLING_H
 #define WAVELC_MIR_SPELLING_H
 
+#include "isa/form.h"
 #include "mir/mir.h"
 
 // In the order in which they follow the opcode's name.
@@ -31,6 +32,10 @@ typedef struct {
 static inline bool spellings_equal(Spelling a, Spelling b) {
     return a.opcode == b.opcode && a.encoding == b.encoding && a.suffixes == b.suffixes &&
            a.image_addresses == b.image_addresses;
+}
+
+static inline bool has_half_registers(const Inst *inst) {
+    return opcode_is(inst->opcode, OPCODE_TRUE16) && (inst->flags & INST_TRUE16);
 }
 
 // The usual spelling of an instruction that is not a pseudo.

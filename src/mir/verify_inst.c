@@ -1,5 +1,6 @@
 // The rules of one instruction: its operands, its place in the block, and its legality.
 #include "isa/legality.h"
+#include "mir/notes.h"
 #include "mir/verifier.h"
 
 static void verify_register(const Verifier *verifier, Operand operand) {
@@ -165,10 +166,8 @@ void verify_instruction(const Verifier *verifier) {
         verify_pseudo(verifier, block);
         return;
     }
-    // llc objects only when it emits one, so its tests share a function between generations.
-    if (function->foreign && !chip_has_opcode(function->chip, inst->opcode))
-        return;
     const char *rule = inst_broken_rule(function->chip, inst);
-    verifier_require(verifier, !rule, rule);
+    const InstNotes *notes = inst_notes(function, inst);
+    verifier_require(verifier, !rule || (notes && notes->tolerated_rule == rule), rule);
     verify_dual_issue(verifier, block);
 }

@@ -100,14 +100,18 @@ static void verify_scc_and_m0(Verifier *verifier) {
 static RegisterSet registers_given(const MirFunction *function) {
     enum {
         SCRATCH_RESOURCE = REG_SGPR0,
-        STACK_POINTER = REG_SGPR0 + 32, // With the frame and base pointers after it.
+        FIRST_KEPT_SGPR = REG_SGPR0 + 30, // A callee may read these and later ones, to save them.
+        FIRST_KEPT_VGPR = REG_VGPR0 + 40,
+        FIRST_KEPT_AGPR = REG_AGPR0 + 32,
     };
     RegisterSet given = {0};
     for (unsigned reg = REG_TTMP0; reg < REG_VGPR0; reg++)
         bitset_add(given.words, reg);
     if (!function->is_kernel) {
         register_set_add(&given, operand_physical(SCRATCH_RESOURCE, 4));
-        register_set_add(&given, operand_physical(STACK_POINTER, 3));
+        register_set_add(&given, operand_physical(FIRST_KEPT_SGPR, REG_VCC - FIRST_KEPT_SGPR));
+        register_set_add(&given, operand_physical(FIRST_KEPT_VGPR, REG_AGPR0 - FIRST_KEPT_VGPR));
+        register_set_add(&given, operand_physical(FIRST_KEPT_AGPR, REG_COUNT - FIRST_KEPT_AGPR));
     }
     if (function->notes)
         VEC_FOR_EACH (reserved, &function->notes->reserved)

@@ -18,6 +18,11 @@ extern const Word relocation_words[];    // Inside "target-flags()".
 // The index of a word in a list, or -1.
 int find_word(const Word *words, String text);
 
+// The symbols that a loader defines are not in the IR module, and MIR writes them after "&".
+static inline bool is_loader_symbol(String name) {
+    return string_starts_with(name, "SCRATCH_RSRC_DWORD");
+}
+
 // What wavelc knows of a function and LLVM has no key for. It is written in a comment that starts
 // with OWN_MIR_MARK, which also tells wavelc's MIR from llc's.
 typedef struct {
