@@ -560,7 +560,7 @@ static bool reads_result_of(const Inst *reader, const Inst *writer) {
     return false;
 }
 
-const char *dual_issue_broken_rule(const Chip *chip, const Inst *x, const Inst *y) {
+const char *dual_issue_hardware_rule(const Chip *chip, const Inst *x, const Inst *y) {
     // Judge each as a half, so that a pass can ask before it changes the encodings.
     Inst halves[2] = {*x, *y};
     ScalarReads reads[2];
@@ -576,7 +576,11 @@ const char *dual_issue_broken_rule(const Chip *chip, const Inst *x, const Inst *
         RETURN_IF_BROKEN(note_literal(&reads[0], (Slot){.type = SLOT_I32}, reads[1].literal));
     if (reads[0].register_count + reads[0].literal_reads > chip->constant_bus_limit)
         return "too many constant bus reads for dual issue";
-    RETURN_IF_BROKEN(dual_bank_rule(chip, x, y));
+    return dual_bank_rule(chip, x, y);
+}
+
+const char *dual_issue_broken_rule(const Chip *chip, const Inst *x, const Inst *y) {
+    RETURN_IF_BROKEN(dual_issue_hardware_rule(chip, x, y));
     // Both halves read before either writes, so X may read what Y writes, as it would in sequence.
     return reads_result_of(y, x) ? "the second half of a dual issue reads the first's result"
                                  : NULL;

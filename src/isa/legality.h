@@ -11,6 +11,8 @@
 const char *inst_broken_rule(const Chip *chip, const Inst *inst);
 // The rules between the two halves of a dual-issue instruction.
 const char *dual_issue_broken_rule(const Chip *chip, const Inst *x, const Inst *y);
+// The same, but Y may read the old value of X's result, as it does in some of llc's code.
+const char *dual_issue_hardware_rule(const Chip *chip, const Inst *x, const Inst *y);
 
 static inline bool inst_is_legal(const Chip *chip, const Inst *inst) {
     return inst_broken_rule(chip, inst) == NULL;

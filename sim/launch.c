@@ -1,0 +1,219 @@
+#include "launch.h"
+
+#include "base/buffer.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    Arena *arena;
+    const char *path;
+    char place[32]; // Such as "args[2]: ".
+} LaunchReader;
+
+static const struct {
+    const char *name;
+    NumberType type;
+} type_names[] = {{"i8", I8},   {"u8", U8},     {"i16", I16}, {"u16", U16},
+                  {"i32", I32}, {"u32", U32},   {"i64", I64}, {"u64", U64},
+                  {"f16", F16}, {"bf16", BF16}, {"f32", F32}, {"f64", F64}};
+
+PRINTF_LIKE(2) static _Noreturn void refuse(const LaunchReader *reader, const char *format, ...) {
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    fail_at(reader->arena->failure, NO_POSITION, "%s: %s%s", reader->path, reader->place, cause);
+}
+
+// The strict unpacking refuses unknown keys: a mistyped "expect" must not pass for a match.
+static void unpack(const LaunchReader *reader, json_t *object, const char *format, ...) {
+    json_error_t error;
+    va_list arguments;
+    va_start(arguments, format);
+    int status = json_vunpack_ex(object, &error, JSON_STRICT, format, arguments);
+    va_end(arguments);
+    if (status != 0)
+        refuse(reader, "%s", error.text);
+}
+
+static uint32_t read_count(const LaunchReader *reader, const json_t *number, const char *name,
+                           uint32_t least, uint32_t greatest) {
+    json_int_t value = json_integer_value(number);
+    if (!json_is_integer(number) || value < least || value > greatest)
+        refuse(reader, "\"%s\" needs whole numbers from %u to %u", name, least, greatest);
+    return (uint32_t)value;
+}
+
+static void read_extents(const LaunchReader *reader, const json_t *list, const char *name,
+                         uint32_t greatest, uint32_t extents[AXES]) {
+    if (json_array_size(list) != AXES)
+        refuse(reader, "\"%s\" needs a list of three numbers", name);
+    for (unsigned axis = 0; axis < AXES; axis++)
+        extents[axis] = read_count(reader, json_array_get(list, axis), name, 1, greatest);
+}
+
+static NumberType read_type(const LaunchReader *reader, const char *name) {
+    for (size_t i = 0; i < COUNT_OF(type_names); i++)
+        if (strcmp(name, type_names[i].name) == 0)
+            return type_names[i].type;
+    refuse(reader, "\"%s\" is not one of i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64", name);
+}
+
+static Bytes zeroed_bytes(const LaunchReader *reader, size_t size) {
+    return (Bytes){NEW_ARRAY(reader->arena, uint8_t, size + 1), size};
+}
+
+static Bytes read_elements(const LaunchReader *reader, const char *name, size_t size) {
+    const char *last_slash = strrchr(reader->path, '/');
+    Buffer path = {.arena = reader->arena};
+    if (last_slash && name[0] != '/')
+        buffer_append(&path, reader->path, (size_t)(last_slash + 1 - reader->path));
+    buffer_text(&path, name);
+    Bytes contents = read_whole_file(reader->arena, buffer_c_string(&path));
+    if (contents.size != size)
+        refuse(reader, "%s has %zu bytes, but the buffer has %zu", name, contents.size, size);
+    return contents;
+}
+
+static uint64_t number_bits(NumberType type, uint64_t number) {
+    return type_is_float(type) ? narrow_float(type, (double)number, ROUND_NEAREST_EVEN) : number;
+}
+
+static uint64_t random_element(NumberType type, uint64_t random) {
+    if (type_is_float(type))
+        return narrow_float(type, ldexp((double)(random >> 11), -53), ROUND_TO_ZERO);
+    return 1 + random % 99;
+}
+
+// The N of "index:N".
+static uint64_t read_index_bound(const LaunchReader *reader, const char *fill) {
+    const char *prefix = "index:";
+    char *end = NULL;
+    long long bound = 0;
+    if (string_starts_with(string_from(fill), prefix))
+        bound = strtoll(fill + strlen(prefix), &end, 10);
+    if (bound <= 0 || *end != '\0')
+        refuse(reader, "the fill \"%s\" is not \"zero\", \"random\" or \"index:N\"", fill);
+    return (uint64_t)bound;
+}
+
+static void fill_buffer(const LaunchReader *reader, const Argument *buffer, const char *fill,
+                        uint64_t seed) {
+    if (strcmp(fill, "zero") == 0)
+        return;
+    uint64_t bound = strcmp(fill, "random") == 0 ? 0 : read_index_bound(reader, fill);
+    unsigned size = type_bits(buffer->type) / 8;
+    for (size_t offset = 0; offset < buffer->contents.size; offset += size) {
+        uint64_t random = next_random(&seed);
+        uint64_t bits = bound ? number_bits(buffer->type, random % bound)
+                              : random_element(buffer->type, random);
+        store_bytes(buffer->contents.bytes + offset, bits, size);
+    }
+}
+
+static Argument read_buffer(const LaunchReader *reader, json_t *object, size_t index) {
+    const char *type = NULL, *file = NULL, *fill = NULL, *expect = NULL;
+    json_t *count = NULL;
+    Argument buffer = {.is_buffer = true};
+    unpack(reader, object, "{s:s, s:o, s?s, s?s, s?s, s?F}", "buffer", &type, "count", &count,
+           "file", &file, "fill", &fill, "expect", &expect, "tolerance", &buffer.tolerance);
+    buffer.type = read_type(reader, type);
+    unsigned element_size = type_bits(buffer.type) / 8;
+    size_t size =
+        (size_t)read_count(reader, count, "count", 0, MAX_FILE_BYTES / element_size) * element_size;
+    if (!file == !fill)
+        refuse(reader, "a buffer needs either \"file\" or \"fill\"");
+    if (buffer.tolerance < 0 || (buffer.tolerance > 0 && !type_is_float(buffer.type)))
+        refuse(reader, "\"tolerance\" is for buffers of floats, and cannot be negative");
+
+    buffer.contents = file ? read_elements(reader, file, size) : zeroed_bytes(reader, size);
+    if (fill)
+        fill_buffer(reader, &buffer, fill, index);
+    if (expect)
+        buffer.expected = read_elements(reader, expect, size);
+    return buffer;
+}
+
+// An integer may be written signed or unsigned, whichever its type is.
+static uint64_t value_bits(const LaunchReader *reader, NumberType type, const json_t *number) {
+    if (type_is_float(type) && json_is_number(number))
+        return narrow_float(type, json_number_value(number), ROUND_NEAREST_EVEN);
+    uint64_t bits = (uint64_t)json_integer_value(number);
+    unsigned width = type_bits(type);
+    if (!json_is_integer(number) ||
+        (bits > low_bits(width) && (uint64_t)sign_extend(bits, width) != bits))
+        refuse(reader, "\"value\" is not a number of its type");
+    return bits;
+}
+
+static Argument read_value(const LaunchReader *reader, json_t *object) {
+    const char *type = NULL;
+    json_t *number = NULL;
+    unpack(reader, object, "{s:o, s:s}", "value", &number, "type", &type);
+    Argument value = {.type = read_type(reader, type)};
+    unsigned size = type_bits(value.type) / 8;
+    value.contents = zeroed_bytes(reader, size);
+    store_bytes(value.contents.bytes, value_bits(reader, value.type, number), size);
+    return value;
+}
+
+static Argument read_argument(LaunchReader *reader, json_t *object, size_t index) {
+    (void)snprintf(reader->place, sizeof reader->place, "args[%zu]: ", index);
+    if (json_object_get(object, "buffer"))
+        return read_buffer(reader, object, index);
+    if (json_object_get(object, "value"))
+        return read_value(reader, object);
+    if (!json_is_true(json_object_get(object, "null")) || json_object_size(object) != 1)
+        refuse(reader, "an argument is a \"buffer\", a \"value\" or {\"null\": true}");
+    return (Argument){.type = U64, .contents = zeroed_bytes(reader, sizeof(uint64_t))};
+}
+
+static json_t *parse_json(Arena *arena, const char *path) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    Bytes file = read_whole_file(arena, path);
+    String text = {(const char *)file.bytes, (uint32_t)file.size};
+    size_t start = string_starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    json_error_t error;
+    json_t *root =
+        json_loadb(text.bytes + start, text.length - start, JSON_REJECT_DUPLICATES, &error);
+    if (!root)
+        fail_at(arena->failure, NO_POSITION, "%s:%d:%d: %s (a launch file is JSON in UTF-8)", path,
+                error.line, error.column, error.text);
+    return root;
+}
+
+static void check_grid(const LaunchReader *reader, const Launch *launch) {
+    if (launch_items_per_group(launch) > MAX_GROUP_SIZE)
+        refuse(reader, "a group of %u work-items is more than %d", launch_items_per_group(launch),
+               MAX_GROUP_SIZE);
+    for (unsigned axis = 0; axis < AXES; axis++)
+        if ((uint64_t)launch->groups[axis] * launch->group_size[axis] > UINT32_MAX)
+            refuse(reader, "the grid has more than 2^32 - 1 work-items along one axis");
+}
+
+Launch read_launch(Arena *arena, const char *path) {
+    LaunchReader reader = {.arena = arena, .path = path};
+    Launch launch = {0};
+    json_t *groups = NULL, *group_size = NULL, *dynamic_lds = NULL, *arguments = NULL;
+    unpack(&reader, parse_json(arena, path), "{s:s, s:o, s:o, s?o, s:o}", "kernel", &launch.kernel,
+           "groups", &groups, "group_size", &group_size, "dynamic_lds", &dynamic_lds, "args",
+           &arguments);
+    read_extents(&reader, groups, "groups", UINT32_MAX, launch.groups);
+    read_extents(&reader, group_size, "group_size", MAX_GROUP_SIZE, launch.group_size);
+    check_grid(&reader, &launch);
+    if (dynamic_lds)
+        launch.dynamic_lds = read_count(&reader, dynamic_lds, "dynamic_lds", 0, INT32_MAX);
+    if (!json_is_array(arguments))
+        refuse(&reader, "\"args\" needs a list");
+
+    launch.argument_count = json_array_size(arguments);
+    launch.arguments = NEW_ARRAY(arena, Argument, launch.argument_count + 1);
+    for (size_t i = 0; i < launch.argument_count; i++)
+        launch.arguments[i] = read_argument(&reader, json_array_get(arguments, i), i);
+    return launch;
+}

@@ -1,0 +1,130 @@
+// wavelc-run: runs one kernel of a code object on a strict simulator and checks its results.
+#include "report.h"
+#include "results.h"
+#include "spaces.h"
+#include "wavelc.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT_MAX_STEPS = 100000000
+};
+
+typedef struct {
+    const char *code_path;
+    const char *launch_path;
+    const char *dump_folder;
+    uint64_t max_steps;
+    bool is_strict;
+    bool traces;
+} Options;
+
+// Jansson's allocator takes no context, and what a longjmp leaves behind must not be automatic.
+static Failure failure;
+static Arena arena = {.failure = &failure};
+
+static void *allocate_for_jansson(size_t size) {
+    return arena_allocate(&arena, size);
+}
+
+static void free_with_the_arena(void *memory) {
+    (void)memory;
+}
+
+static void print_help(void) {
+    (void)printf(
+        "Usage: wavelc-run CODE.hsaco LAUNCH.json [options]\n"
+        "\n"
+        "Runs a kernel of an AMDHSA code object on a strict simulator. The exit status is 0\n"
+        "if the run is clean and every buffer holds what the launch file expects, and 1 if not.\n"
+        "\n"
+        "  --dump DIR      write the final bytes of each buffer argument to DIR/argN.bin\n"
+        "  --max-steps N   give up after N instructions, over all waves (default: %d)\n"
+        "  --strict        refuse what would only get a warning\n"
+        "  --trace         print each instruction before it runs\n"
+        "  --help          show this text\n"
+        "  --version       show the version\n",
+        DEFAULT_MAX_STEPS);
+}
+
+static uint64_t parse_step_limit(const char *text) {
+    char *end = NULL;
+    errno = 0;
+    uint64_t limit = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)text[0]) || *end != '\0' || errno != 0)
+        fail_at(&failure, NO_POSITION, "--max-steps needs a whole number, not '%s'", text);
+    return limit;
+}
+
+// False if the command line asked only for a text, which has been printed.
+static bool parse_options(int count, char **arguments, Options *options) {
+    static const struct option known[] = {
+        {"dump", required_argument, NULL, 'd'},
+        {"max-steps", required_argument, NULL, 'm'},
+        {"trace", no_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {"strict", no_argument, NULL, 's'},
+        {0},
+    };
+    for (int option; (option = getopt_long(count, arguments, ":h", known, NULL)) != -1;) {
+        switch (option) {
+        case 'd': options->dump_folder = optarg; break;
+        case 'm': options->max_steps = parse_step_limit(optarg); break;
+        case 's': options->is_strict = true; break;
+        case 't': options->traces = true; break;
+        case 'h': print_help(); return false;
+        case 'v': (void)puts("wavelc-run " WAVELC_VERSION); return false;
+        case ':': fail_at(&failure, NO_POSITION, "%s needs a value", arguments[optind - 1]);
+        default:
+            fail_at(&failure, NO_POSITION, "unknown option '%s'; see --help",
+                    arguments[optind - 1]);
+        }
+    }
+    if (count - optind != 2)
+        fail_at(&failure, NO_POSITION, "expected a code object and a launch file; see --help");
+    options->code_path = arguments[optind];
+    options->launch_path = arguments[optind + 1];
+    return true;
+}
+
+static void simulate(const Options *options) {
+    CodeObject object = load_code_object(&arena, options->code_path, CODE_OBJECT_ADDRESS);
+    Launch launch = read_launch(&arena, options->launch_path);
+    Kernel kernel = find_kernel(&object, &launch);
+    Machine machine = {.arena = &arena,
+                       .object = &object,
+                       .kernel = &kernel,
+                       .launch = &launch,
+                       .is_strict = options->is_strict,
+                       .max_steps = options->max_steps};
+    if (options->traces)
+        vec_push(&arena, &machine.observers, tracing_observer());
+    prepare_dispatch(&machine);
+    prepare_decoding(&machine);
+    run_dispatch(&machine);
+    if (options->dump_folder)
+        dump_buffers(&arena, &launch, options->dump_folder);
+    check_expectations(&arena, &launch);
+}
+
+static void run_command(int count, char **arguments) {
+    Options options = {.max_steps = DEFAULT_MAX_STEPS};
+    if (parse_options(count, arguments, &options))
+        simulate(&options);
+}
+
+int main(int count, char **arguments) {
+    json_set_alloc_funcs(allocate_for_jansson, free_with_the_arena);
+    if (setjmp(failure.unwind) != 0) {
+        (void)fflush(stdout);
+        (void)fprintf(stderr, "wavelc-run: error: %s\n", failure.message);
+        return EXIT_FAILURE;
+    }
+    run_command(count, arguments);
+    return EXIT_SUCCESS;
+}

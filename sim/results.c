@@ -1,0 +1,67 @@
+#include "results.h"
+
+#include "base/buffer.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <sys/stat.h>
+
+void dump_buffers(Arena *arena, const Launch *launch, const char *folder) {
+    if (mkdir(folder, S_IRWXU | S_IRWXG | S_IRWXO) != 0 && errno != EEXIST)
+        fail_at(arena->failure, NO_POSITION, "%s: %s", folder, strerror(errno));
+    for (size_t i = 0; i < launch->argument_count; i++) {
+        if (!launch->arguments[i].is_buffer)
+            continue;
+        Buffer path = {.arena = arena};
+        buffer_printf(&path, "%s/arg%zu.bin", folder, i);
+        write_whole_file(arena->failure, buffer_c_string(&path), launch->arguments[i].contents);
+    }
+}
+
+static bool elements_agree(const Argument *buffer, uint64_t actual_bits, uint64_t expected_bits) {
+    if (actual_bits == expected_bits)
+        return true;
+    if (buffer->tolerance == 0)
+        return false;
+    double actual = widen_float(buffer->type, actual_bits);
+    double expected = widen_float(buffer->type, expected_bits);
+    if (!isfinite(expected))
+        return isnan(expected) && isnan(actual);
+    return fabs(actual - expected) <= buffer->tolerance * fmax(1, fabs(expected));
+}
+
+static const char *element_text(Arena *arena, NumberType type, uint64_t bits) {
+    Buffer text = {.arena = arena};
+    if (type_is_float(type))
+        buffer_printf(&text, "%.*g", type == F64 ? 17 : 9, widen_float(type, bits));
+    else if (number_formats[type].is_signed)
+        buffer_printf(&text, "%" PRId64, sign_extend(bits, type_bits(type)));
+    else
+        buffer_printf(&text, "%" PRIu64, bits);
+    buffer_printf(&text, " (0x%0*" PRIx64 ")", (int)type_bits(type) / 4, bits);
+    return buffer_c_string(&text);
+}
+
+static void check_buffer(Arena *arena, const Argument *buffer, size_t index) {
+    unsigned size = type_bits(buffer->type) / 8;
+    size_t differing = 0, first = 0;
+    for (size_t offset = 0; offset < buffer->contents.size; offset += size)
+        if (!elements_agree(buffer, load_bytes(buffer->contents.bytes + offset, size),
+                            load_bytes(buffer->expected.bytes + offset, size)) &&
+            differing++ == 0)
+            first = offset;
+    if (differing)
+        fail_at(arena->failure, NO_POSITION,
+                "argument %zu, element %zu: got %s, expected %s; %zu of %zu elements differ", index,
+                first / size,
+                element_text(arena, buffer->type, load_bytes(buffer->contents.bytes + first, size)),
+                element_text(arena, buffer->type, load_bytes(buffer->expected.bytes + first, size)),
+                differing, buffer->contents.size / size);
+}
+
+void check_expectations(Arena *arena, const Launch *launch) {
+    for (size_t i = 0; i < launch->argument_count; i++)
+        if (launch->arguments[i].expected.bytes)
+            check_buffer(arena, &launch->arguments[i], i);
+}
