@@ -20,6 +20,7 @@ ValueId simplify_shift(Folder *folder, const Value *value);
 ValueId simplify_logic(Folder *folder, const Value *value);
 ValueId simplify_rotate(Folder *folder, const Value *value);
 ValueId simplify_icmp(Folder *folder, const Value *value);
+ValueId merge_range_checks(Folder *folder, const Value *value);
 ValueId simplify_extremum(Folder *folder, const Value *value);
 ValueId simplify_cast(Folder *folder, const Value *value);
 ValueId simplify_float(Folder *folder, const Value *value);
@@ -58,10 +59,9 @@ static inline bool is_small_scalar(Type type) {
 // Whether the value is `op` with a constant on the right, which is then stored.
 static inline bool match_constant_right(const Folder *folder, const Value *value, Op op,
                                         uint64_t *constant) {
-    if (value->op != op || !value_is_constant(operand_of(folder, value, 1)))
-        return false;
-    *constant = operand_of(folder, value, 1)->bits;
-    return true;
+    bool matches = value->op == op && value_is_constant(operand_of(folder, value, 1));
+    *constant = matches ? operand_of(folder, value, 1)->bits : 0;
+    return matches;
 }
 
 static inline bool is_not(const Folder *folder, const Value *value) {

@@ -225,6 +225,8 @@ ValueId simplify_logic(Folder *folder, const Value *value) {
     ValueId simpler = absorb(folder, value, left, right);
     if (!simpler)
         simpler = absorb(folder, value, right, left);
+    if (!simpler && value->type == TYPE_I1 && value->op != IR_XOR)
+        simpler = merge_range_checks(folder, value);
     if (!simpler && value->op != IR_AND)
         simpler = simplify_rotate(folder, value);
     return simpler;

@@ -18,7 +18,9 @@ static bool may_resize(const Folder *folder, Op extension, Type from, Type to) {
     return folder->mode == FOLD_GENERIC || from != TYPE_I1 || to == TYPE_I32;
 }
 
-static bool is_closed_under_truncation(const Value *value) {
+// Whether the low 32 bits of the result follow from those of the operands.
+static bool is_closed_under_truncation(const Folder *folder, const Value *value) {
+    uint64_t amount;
     switch (value->op) {
     case IR_ADD:
     case IR_SUB:
@@ -26,19 +28,17 @@ static bool is_closed_under_truncation(const Value *value) {
     case IR_AND:
     case IR_OR:
     case IR_XOR: return true;
-    default: return false;
+    default: return match_constant_right(folder, value, IR_SHL, &amount) && amount < 32;
     }
 }
 
-// Whether the low 32 bits can be worked out from constants and from values that have no more.
-static bool is_widened_i32(const Folder *folder, const Value *value, unsigned depth) {
-    if (value_is_constant(value))
-        return true;
+// Whether the calculation draws on an i32, which suggests that it is wide for no reason.
+static bool widens_i32(const Folder *folder, const Value *value, unsigned depth) {
     if (is_extension(value))
         return operand_of(folder, value, 0)->type == TYPE_I32;
-    return depth < MAX_NARROWING_DEPTH && is_closed_under_truncation(value) &&
-           is_widened_i32(folder, operand_of(folder, value, 0), depth + 1) &&
-           is_widened_i32(folder, operand_of(folder, value, 1), depth + 1);
+    return depth < MAX_NARROWING_DEPTH && is_closed_under_truncation(folder, value) &&
+           (widens_i32(folder, operand_of(folder, value, 0), depth + 1) ||
+            widens_i32(folder, operand_of(folder, value, 1), depth + 1));
 }
 
 static ValueId simplify_trunc(Folder *folder, const Value *value) {
@@ -61,7 +61,7 @@ static ValueId simplify_trunc(Folder *folder, const Value *value) {
         skip_undemanded(folder, value->operands[0], low_bits(type_bits(type)));
     if (demanded_source != value->operands[0])
         return fold_cast(folder, IR_TRUNC, type, demanded_source);
-    if (type == TYPE_I32 && is_widened_i32(folder, source, 0)) {
+    if (type == TYPE_I32 && folder->mode == FOLD_GENERIC && widens_i32(folder, source, 0)) {
         ValueId left = fold_cast(folder, IR_TRUNC, type, source->operands[0]);
         return fold_binary(folder, source->op, left,
                            fold_cast(folder, IR_TRUNC, type, source->operands[1]), 0);

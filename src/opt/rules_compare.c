@@ -119,6 +119,52 @@ ValueId simplify_icmp(Folder *folder, const Value *value) {
     return simpler;
 }
 
+// The numbers for which a comparison with a constant gives `truth`, if as signed numbers they are
+// one run, and not all.
+static bool passing_range(const Folder *folder, const Value *test, bool truth, Known *range) {
+    uint64_t bits;
+    if (!match_constant_right(folder, test, IR_ICMP, &bits) ||
+        !type_is_integer(operand_of(folder, test, 1)->type))
+        return false;
+    unsigned width = type_bits(operand_of(folder, test, 1)->type);
+    int64_t bound = sign_extend(bits, width);
+    unsigned predicate = truth ? test->predicate : predicate_inverted(IR_ICMP, test->predicate);
+    *range = known_nothing(width);
+    if (is_equality(predicate) || bound == range->min || bound == range->max ||
+        (!(predicate & ICMP_SIGNED) && (bound <= 0 || (predicate & IF_GREATER))))
+        return false;
+    if (!(predicate & ICMP_SIGNED))
+        range->min = 0;
+    if (predicate & IF_LESS)
+        range->max = predicate & IF_EQUAL ? bound : bound - 1;
+    else
+        range->min = predicate & IF_EQUAL ? bound : bound + 1;
+    return true;
+}
+
+// Two tests of one value against constants, joined by `and` or `or`, become one unsigned test.
+ValueId merge_range_checks(Folder *folder, const Value *value) {
+    const Value *first = operand_of(folder, value, 0);
+    const Value *second = operand_of(folder, value, 1);
+    bool is_and = value->op == IR_AND;
+    Known a;
+    Known b;
+    if (!passing_range(folder, first, is_and, &a) || !passing_range(folder, second, is_and, &b) ||
+        first->operands[0] != second->operands[0])
+        return NO_VALUE;
+    int64_t min = MAX(a.min, b.min);
+    int64_t max = MIN(a.max, b.max);
+    if (min > max)
+        return boolean(folder, !is_and);
+    if (min == a.min && max == a.max)
+        return value->operands[0];
+    if (min == b.min && max == b.max)
+        return value->operands[1];
+    ValueId distance = fold_with_constant(folder, IR_SUB, first->operands[0], (uint64_t)min);
+    return fold_compare_with_constant(folder, is_and ? ICMP_ULE : ICMP_UGT, distance,
+                                      (uint64_t)max - (uint64_t)min);
+}
+
 ValueId simplify_extremum(Folder *folder, const Value *value) {
     ValueId left = value->operands[0];
     ValueId right = value->operands[1];

@@ -24,6 +24,10 @@ static ValueId negate(Folder *folder, ValueId id) {
     return fold_unary(folder, IR_FNEG, id, 0);
 }
 
+static bool is_free_to_negate(const Value *value) {
+    return value->op == IR_FNEG || value_is_constant(value);
+}
+
 // (x op a) op b, with the constants combined.
 static ValueId regroup_constants(Folder *folder, const Value *value) {
     const Value *inner = operand_of(folder, value, 0);
@@ -71,7 +75,7 @@ static ValueId simplify_fsub(Folder *folder, const Value *value) {
 static ValueId cancel_negations(Folder *folder, const Value *value) {
     const Value *left = operand_of(folder, value, 0);
     const Value *right = operand_of(folder, value, 1);
-    if (left->op != IR_FNEG || (right->op != IR_FNEG && !value_is_constant(right)))
+    if (left->op != IR_FNEG || !is_free_to_negate(right))
         return NO_VALUE;
     ValueId operands[] = {left->operands[0], negate(folder, value->operands[1]),
                           value->operands[value->operand_count - 1]};
@@ -129,11 +133,20 @@ static ValueId simplify_fcmp(Folder *folder, const Value *value) {
     const Value *right = operand_of(folder, value, 1);
     if (value->predicate == FCMP_FALSE || value->predicate == FCMP_TRUE)
         return constant_like(folder, value, value->predicate == FCMP_TRUE);
-    if (left->op != IR_FNEG || (right->op != IR_FNEG && !value_is_constant(right)) ||
-        value_is(right, 0))
+    if (left->op != IR_FNEG || !is_free_to_negate(right) || value_is(right, 0))
         return NO_VALUE;
     return fold_like(folder, value, value->type,
                      (ValueId[]){negate(folder, value->operands[1]), left->operands[0]});
+}
+
+static ValueId simplify_fneg(Folder *folder, const Value *operand) {
+    if (operand->op == IR_FNEG)
+        return operand->operands[0];
+    if (operand->op != IR_SELECT || operand_of(folder, operand, 1)->op != IR_FNEG ||
+        !is_free_to_negate(operand_of(folder, operand, 2)))
+        return NO_VALUE;
+    ValueId if_true = negate(folder, operand->operands[1]);
+    return fold_select(folder, operand->operands[0], if_true, negate(folder, operand->operands[2]));
 }
 
 ValueId simplify_float(Folder *folder, const Value *value) {
@@ -141,7 +154,7 @@ ValueId simplify_float(Folder *folder, const Value *value) {
     if (value->flags & FLAG_KEEPS_DENORMALS)
         return NO_VALUE;
     switch (value->op) {
-    case IR_FNEG: return first->op == IR_FNEG ? first->operands[0] : NO_VALUE;
+    case IR_FNEG: return simplify_fneg(folder, first);
     case IR_FABS:
         if (first->op == IR_FNEG || first->op == IR_FABS || first->op == IR_COPYSIGN)
             return fold_unary(folder, IR_FABS, first->operands[0], 0);

@@ -11,7 +11,8 @@
 // The budgets count the instructions that are likely to survive simplification.
 enum {
     MAX_ROUNDS = 4,
-    FULL_BUDGET = 600,
+    FULL_BUDGET = 330,
+    BRANCH_BONUS = 200,   // For each branch that the counter decides.
     ALLOCA_BUDGET = 2400, // For a loop whose counter indexes an array that could be in registers.
     PARTIAL_BUDGET = 72,
     MAX_PARTIAL_FACTOR = 16,
@@ -31,6 +32,7 @@ typedef enum {
 typedef struct {
     uint32_t cost;
     uint32_t size;
+    uint32_t decided_branches;
     bool indexes_alloca;
     bool cannot_be_copied;
 } Estimate;
@@ -118,6 +120,9 @@ static Estimate estimate_iteration(Unroller *unroller) {
             unroller->fates[block->body.items[i]] = (uint8_t)fate;
             estimate.cost += fate == BECOMES_WORK ? cost_of(value) : 0;
             estimate.indexes_alloca |= indexes_small_alloca(unroller, value);
+            estimate.decided_branches +=
+                value->op == IR_COND_BR &&
+                fate_of_operand(unroller, value->operands[0]) == BECOMES_CONSTANT;
             // Assembly may define labels.
             estimate.cannot_be_copied |=
                 value->op == IR_ALLOCA || value->op == IR_CALL || value->op == IR_INLINE_ASM;
@@ -132,7 +137,9 @@ static uint32_t choose_factor(Unroller *unroller, uint64_t trips) {
     Estimate estimate = estimate_iteration(unroller);
     if (estimate.cannot_be_copied)
         return 0;
-    uint32_t budget = estimate.indexes_alloca ? ALLOCA_BUDGET : FULL_BUDGET;
+    uint32_t budget = FULL_BUDGET + BRANCH_BONUS * estimate.decided_branches;
+    if (estimate.indexes_alloca || budget > ALLOCA_BUDGET)
+        budget = ALLOCA_BUDGET;
     if (trips == 1 || (trips <= budget / estimate.cost && trips <= MAX_COPIED / estimate.size))
         return (uint32_t)trips;
     uint32_t most = MIN(PARTIAL_BUDGET / estimate.cost, MAX_COPIED / estimate.size);
