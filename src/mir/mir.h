@@ -41,6 +41,11 @@
 //   ATOMIC_FENCE   A fence, described by its `memory` fields.
 //   SCHED_BARRIER  Nothing is scheduled across it.
 //   SI_PC_ADD_REL_OFFSET  The 64-bit address of its symbol source; it overwrites SCC.
+//   SI_CALL        Calls the address in source 0. The other sources are the arguments, and the
+//   results
+//                  are the return address (s[30:31]) and then the callee's, all fixed to their
+//                  registers. It overwrites SCC and all that the callee need not save. Allocation
+//                  makes it an S_SWAPPC_B64 with extra operands, and sets the stack pointer for it.
 //   SI_RETURN      Returns from a function. Source 0 is the return address; the others are the
 //                  results, fixed to their registers.
 //   FOREIGN        An instruction from a MIR file that wavelc only carries, such as SI_IF or KILL.
@@ -56,9 +61,11 @@
 #include "isa/inst.h"
 
 enum {
-    TEMP_HALF = 1 << 0,       // 16 bits. Allocation may put it in either half, and sets MOD_HIGH.
-    TEMP_WHOLE_WAVE = 1 << 1, // A VGPR that is live in all lanes, along the linear graph.
-    TEMP_LANE_MASK = 1 << 2,  // VCC is a good place for it.
+    TEMP_HALF = 1 << 0, // 16 bits. Allocation may put it in either half, and sets MOD_HIGH.
+    // A VGPR that is live in all lanes, along the linear graph; never a phi. While EXEC is widened
+    // for such temporaries, no instruction may name an ordinary vector one.
+    TEMP_WHOLE_WAVE = 1 << 1,
+    TEMP_LANE_MASK = 1 << 2, // VCC is a good place for it.
 };
 
 typedef struct {
@@ -115,10 +122,18 @@ typedef struct {
     uint64_t implicit_dwords_read;
 } KernelInputs;
 
+typedef enum {
+    STACK_LOCAL,
+    STACK_INCOMING, // The arguments that a function's caller passed in memory. There is at most
+                    // one.
+    STACK_OUTGOING, // Where a callee finds such arguments: all of these share one place.
+} StackRole;
+
 typedef struct {
     uint32_t size;
     uint32_t alignment;
     uint32_t offset; // Set when the frame is laid out.
+    StackRole role;
 } StackSlot;
 
 typedef struct {

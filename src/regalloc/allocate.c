@@ -12,6 +12,9 @@ enum {
     VGPR_TARGET_SLACK = 2,
     SHARED_FILE_GRANULE = 4, // AGPRs start at such a multiple.
     FEWEST_VGPRS_FOR_VALUES = 8,
+    // The convention itself needs so many, whatever the attributes wish.
+    FEWEST_SGPRS_FOR_CALLS = 42,
+    FEWEST_VGPRS_FOR_CALLS = 64,
 };
 
 static void start_files(Allocator *allocator) {
@@ -41,20 +44,25 @@ static void allow_registers(Allocator *allocator, RegisterFile *file, unsigned l
     file->limit = limit;
     file->reserved = set_union(file->reserved, allocator->named_registers[file->kind]);
     file->allowed = set_without(lowest_registers(limit), file->reserved);
-    if (!function->is_kernel) {
-        // Vector registers are cheap to save, but not so cheap that a small function should.
-        FileSet unsaved =
-            set_without(file->allowed, callee_saved_registers(function->chip, file->kind));
-        if (file->kind == OPERAND_SGPR || file->safe_demand + DEMAND_MARGIN <= MAX_TUPLE_DWORDS)
-            file->allowed = unsaved;
+    bool has_calls = allocator->calls.count > 0;
+    if (has_calls || !function->is_kernel) {
+        FileSet saved = callee_saved_registers(function->chip, file->kind);
+        // Vector registers are cheap to save, but not so cheap that a small leaf should.
+        if (has_calls)
+            file->clobbered =
+                set_without(lowest_registers(FILE_SIZE), set_union(saved, file->reserved));
+        else if (file->kind == OPERAND_SGPR ||
+                 file->safe_demand + DEMAND_MARGIN <= MAX_TUPLE_DWORDS)
+            file->allowed = set_without(file->allowed, saved);
     }
-    file->may_spill = file->used && file->safe_demand + DEMAND_MARGIN > set_count(&file->allowed);
+    file->may_spill =
+        file->used && (has_calls || file->safe_demand + DEMAND_MARGIN > set_count(&file->allowed));
 }
 
 static void allocate_file(Allocator *allocator, RegisterFile *file, unsigned target) {
     if (!file->used)
         return;
-    file->target = MIN(target, file->limit);
+    file->target = allocator->calls.count ? file->limit : MIN(target, file->limit);
     plan_groups(allocator, file);
     colour_file(allocator, file);
     reconcile_edges(allocator, file);
@@ -108,7 +116,8 @@ static bool may_need_frame(const Allocator *allocator, const RegisterLimits *lim
                       set_count(&allocator->named_registers[OPERAND_VGPR]);
     if (files[OPERAND_SGPR].safe_demand + 2 * DEMAND_MARGIN > limits->sgprs)
         needed += lane_vgprs_for(allocator->function->chip, allocator->value_count);
-    return allocator->function->stack_slots.count || needed > vectors.vgprs ||
+    return allocator->function->stack_slots.count || allocator->calls.count ||
+           needed > vectors.vgprs ||
            (files[OPERAND_AGPR].used &&
             files[OPERAND_AGPR].safe_demand + DEMAND_MARGIN > vectors.agprs);
 }
@@ -120,19 +129,32 @@ static void allocate_sgprs(Allocator *allocator, const RegisterLimits *limits, V
     if (!function->is_kernel || (!chip_has(function->chip, FEATURE_ARCHITECTED_FLAT_SCRATCH) &&
                                  may_need_frame(allocator, limits, vectors)))
         set_add_range(&file->reserved, REG_SCRATCH_RESOURCE, SCRATCH_RESOURCE_DWORDS);
-    if (!function->is_kernel)
+    if (!function->is_kernel || allocator->calls.count)
         set_add(&file->reserved, REG_STACK_POINTER);
 
-    unsigned last = limits->sgprs - 1; // Kept back, so that there is a spare.
-    while (next_unclaimed(allocator, file, last) != last)
-        last--;
-    allow_registers(allocator, file, last);
+    unsigned spare = limits->sgprs - 1; // Kept back, so that there is one.
+    while (next_unclaimed(allocator, file, spare) != spare)
+        spare--;
+    allow_registers(allocator, file, limits->sgprs);
+    set_remove(&file->allowed, spare);
     if (function->is_kernel) // The prologue reads inputs that have no temporary.
-        file->height = MIN(function->inputs.registers[INPUT_SCRATCH_WAVE_OFFSET] + 1U, last);
-    allocate_file(allocator, file, last);
-    layout->spares.sgpr = (uint16_t)next_unclaimed(allocator, file, file->height);
+        file->height = MIN(function->inputs.registers[INPUT_SCRATCH_WAVE_OFFSET] + 1U, spare);
+    allocate_file(allocator, file, file->limit);
+    layout->spares.sgpr = (uint16_t)MIN(next_unclaimed(allocator, file, file->height), spare);
     layout->spares.scalar_memory = LOCATION_LANE + file->spill_slots;
-    layout->lane_vgprs = (uint16_t)lane_vgprs_for(function->chip, file->spill_slots);
+}
+
+// Callee-saved SGPRs go to the lanes after the spilled ones. Returns how many lanes are in use.
+static uint32_t save_sgprs(Allocator *allocator, Frame *frame) {
+    const RegisterFile *file = &allocator->files[OPERAND_SGPR];
+    if (allocator->function->is_kernel || !allocator->calls.count)
+        return file->spill_slots;
+    FileSet saved = callee_saved_registers(allocator->function->chip, OPERAND_SGPR);
+    uint32_t lane = file->spill_slots + 1;
+    for (unsigned reg = REG_STACK_POINTER + 1; reg < file->height; reg++)
+        if (set_has(&saved, reg))
+            vec_push(allocator->arena, &frame->saves, (Move){LOCATION_LANE + lane++, reg, false});
+    return lane - 1;
 }
 
 // A little above the demand, as long as that costs no wave.
@@ -143,21 +165,40 @@ static unsigned vgpr_target(const Allocator *allocator, unsigned taken) {
     return MAX(MIN(file->demand + VGPR_TARGET_SLACK, most - MIN(most, taken)), file->demand);
 }
 
-static void allocate_vectors(Allocator *allocator, VectorLimits limits, SpillLayout *layout) {
-    const MirFunction *function = allocator->function;
+static _Noreturn void fail_for_lanes(const MirFunction *function, unsigned count, unsigned limit) {
+    fail_at(mir_failure(function), function->global->position,
+            "'%.*s' needs %u VGPRs to hold spilled SGPRs, too many of the %u that it may use",
+            STRING_ARGS(function->global->name), count, limit);
+}
+
+// Lanes that hold SGPRs across a call must be in VGPRs that the callee saves.
+static void reserve_lane_vgprs(Allocator *allocator, unsigned count, unsigned limit,
+                               SpillLayout *layout) {
+    RegisterFile *file = &allocator->files[OPERAND_VGPR];
+    FileSet usable = set_without(callee_saved_registers(allocator->function->chip, OPERAND_VGPR),
+                                 allocator->named_registers[OPERAND_VGPR]);
+    for (unsigned reg = 0; layout->lane_vgprs.count < count; reg++) {
+        reg = bitset_next(usable.words, reg, limit);
+        if (reg == limit)
+            fail_for_lanes(allocator->function, count, limit);
+        set_add(&file->reserved, reg);
+        vec_push(allocator->arena, &layout->lane_vgprs, REG_VGPR0 + reg);
+    }
+}
+
+static void allocate_vectors(Allocator *allocator, VectorLimits limits, unsigned lane_vgprs,
+                             SpillLayout *layout) {
     RegisterFile *vgprs = &allocator->files[OPERAND_VGPR];
     RegisterFile *agprs = &allocator->files[OPERAND_AGPR];
     unsigned spares = spare_vgprs_for_agprs(allocator);
-    unsigned taken = layout->lane_vgprs + spares;
+    if (allocator->calls.count)
+        reserve_lane_vgprs(allocator, lane_vgprs, limits.vgprs - 2, layout);
+    unsigned taken = lane_vgprs - layout->lane_vgprs.count + spares;
     if (taken + FEWEST_VGPRS_FOR_VALUES > limits.vgprs)
-        fail_at(mir_failure(function), function->global->position,
-                "'%.*s' needs %u VGPRs to hold spilled SGPRs, but may use only %u in all",
-                STRING_ARGS(function->global->name), layout->lane_vgprs, limits.vgprs);
+        fail_for_lanes(allocator->function, lane_vgprs, limits.vgprs);
     allow_registers(allocator, vgprs, limits.vgprs - taken);
-    if (vgprs->may_spill && !spares) {
-        spares = 1;
-        allow_registers(allocator, vgprs, limits.vgprs - taken - spares);
-    }
+    if (vgprs->may_spill && !spares)
+        allow_registers(allocator, vgprs, limits.vgprs - taken - 1);
     allocate_file(allocator, vgprs, vgpr_target(allocator, taken));
     if (agprs->used) {
         allow_registers(allocator, agprs, limits.agprs);
@@ -167,8 +208,8 @@ static void allocate_vectors(Allocator *allocator, VectorLimits limits, SpillLay
     unsigned next = vgprs->height;
     BITSET_FOR_EACH (reg, vgprs->reserved.words, FILE_SIZE)
         next = MAX(next, reg + 1);
-    layout->first_lane_vgpr = (uint16_t)(REG_VGPR0 + next);
-    next += layout->lane_vgprs;
+    while (layout->lane_vgprs.count < lane_vgprs)
+        vec_push(allocator->arena, &layout->lane_vgprs, REG_VGPR0 + next++);
     if (vgprs->spill_slots || agprs->used)
         layout->spares.vgpr = (uint16_t)(REG_VGPR0 + next++);
     if (agprs->used)
@@ -188,31 +229,37 @@ static void lay_out_spills(Allocator *allocator, const RegisterLimits *limits, S
     unsigned most = MIN(limits->agprs, limits->vector_total - used);
     if (!allocator->function->is_kernel)
         most = MIN(most, MAX_TUPLE_DWORDS); // Saving the others would cost as much as spilling.
+    if (allocator->calls.count)
+        most = 0;
     BITSET_FOR_EACH (reg, allocator->named_registers[OPERAND_AGPR].words, FILE_SIZE)
         agprs->height = MAX(agprs->height, reg + 1);
     unsigned left = most - MIN(most, agprs->height);
 
-    // Each file has one slot more, for breaking cycles.
     layout->first_spill_agpr = (uint16_t)(REG_AGPR0 + agprs->height);
     layout->spill_agprs = (uint16_t)MIN(left, vgprs->spill_slots);
-    layout->first_scratch_dword[OPERAND_AGPR] = vgprs->spill_slots - layout->spill_agprs;
-    frame->dwords = layout->first_scratch_dword[OPERAND_AGPR] + agprs->spill_slots;
+    layout->first_scratch_dword[OPERAND_VGPR] = frame->dwords;
+    frame->dwords += vgprs->spill_slots - layout->spill_agprs;
+    layout->first_scratch_dword[OPERAND_AGPR] = frame->dwords;
+    frame->dwords += agprs->spill_slots;
     layout->spares.vector_memory = left > vgprs->spill_slots
                                        ? layout->first_spill_agpr + vgprs->spill_slots
                                        : LOCATION_SCRATCH + frame->dwords++;
 }
 
-static void save_registers(Allocator *allocator, const SpillLayout *layout, Frame *frame) {
+static void save_vector_registers(Allocator *allocator, const SpillLayout *layout, Frame *frame) {
     for (OperandKind kind = OPERAND_VGPR; kind <= OPERAND_AGPR; kind++) {
         const RegisterFile *file = &allocator->files[kind];
         FileSet saved = callee_saved_registers(allocator->function->chip, kind);
         for (unsigned reg = 0; reg < file->height; reg++) {
             Location location = file->first_register + reg;
-            bool holds_sgprs = location - layout->first_lane_vgpr < layout->lane_vgprs;
+            bool in_all_lanes =
+                index_list_find(&layout->lane_vgprs, location) != NOT_FOUND ||
+                (kind == OPERAND_VGPR && set_has(&allocator->whole_wave_vgprs, reg));
             bool is_spare =
                 location == layout->spares.vgpr || location == layout->spares.second_vgpr;
-            MoveList *list = holds_sgprs ? &frame->whole_saves : &frame->saves;
-            if (holds_sgprs || (set_has(&saved, reg) && (is_spare || set_has(&file->allowed, reg))))
+            MoveList *list = in_all_lanes ? &frame->whole_saves : &frame->saves;
+            if (in_all_lanes ||
+                (set_has(&saved, reg) && (is_spare || set_has(&file->allowed, reg))))
                 vec_push(allocator->arena, list,
                          (Move){LOCATION_SCRATCH + frame->dwords++, location, false});
         }
@@ -223,8 +270,9 @@ void allocate_registers(MirFunction *function) {
     if (function->foreign)
         fail_at(mir_failure(function), function->global->position,
                 "registers can be allocated only in MIR that wavelc made, which has both graphs");
-    prepare_for_allocation(function);
     Allocator *allocator = NEW(function->scratch, Allocator);
+    allocator->whole_wave_vgprs = assign_whole_wave_registers(function);
+    prepare_for_allocation(function);
     allocator->function = function;
     allocator->arena = function->scratch;
     start_files(allocator);
@@ -234,17 +282,23 @@ void allocate_registers(MirFunction *function) {
         function->module->settings->verify_each_pass ? copy_all_operands(allocator) : NULL;
 
     RegisterLimits limits = find_register_limits(function);
+    if (allocator->calls.count || !function->is_kernel) {
+        limits.sgprs = MAX(limits.sgprs, FEWEST_SGPRS_FOR_CALLS);
+        limits.vgprs = MAX(limits.vgprs, FEWEST_VGPRS_FOR_CALLS);
+        limits.vector_total = MAX(limits.vector_total, limits.vgprs);
+    }
+    Frame frame = start_frame(function, allocator->calls.count > 0);
     VectorLimits vectors = divide_vector_file(allocator, &limits);
     SpillLayout layout = {.spares = {.vgpr = REG_NONE, .second_vgpr = REG_NONE}};
     allocate_sgprs(allocator, &limits, vectors, &layout);
-    allocate_vectors(allocator, vectors, &layout);
+    allocate_vectors(allocator, vectors,
+                     lane_vgprs_for(function->chip, save_sgprs(allocator, &frame)), &layout);
     if (original)
         check_allocation(allocator, original);
 
-    Frame frame = {0};
     lay_out_spills(allocator, &limits, &layout, &frame);
     if (!function->is_kernel)
-        save_registers(allocator, &layout, &frame);
+        save_vector_registers(allocator, &layout, &frame);
     finish_frame(function, &frame);
     rewrite_function(allocator, &layout, &frame);
     function->form = FORM_ALLOCATED;

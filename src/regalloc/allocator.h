@@ -4,6 +4,7 @@
 // values be neighbours at the instruction that reads or writes them, so any value can be moved or
 // spilled by itself, and allocation cannot get stuck while one instruction's operands fit.
 //
+//   whole_wave.c sets registers aside for the VGPRs that are live in all lanes
 //   prepare.c    drops copies that SSA form does not need
 //   ranges.c     numbers values, finds where each lives and dies, and measures the demand
 //   groups.c     joins values that copies, ties and phis relate, and plans where wide groups go
@@ -121,6 +122,7 @@ typedef struct {
     uint32_t safe_demand; // With results apart from sources: so many registers never run out.
     bool may_spill;
     FileSet allowed;
+    FileSet clobbered;         // By a call.
     FileSet reserved;          // Not even an input may stay in these.
     unsigned limit;            // One more than the highest allowed register.
     unsigned target;           // Copies are better than going above this.
@@ -152,10 +154,12 @@ typedef struct {
     // For each operand in turn: the dwords of its temporary that are dead after the instruction.
     DwordMask *dying;
     uint8_t *files_touched;    // For each instruction, a bit for each OperandKind.
+    IndexList calls;           // The positions at which they write, last first.
     IndexList births;          // The temporaries, last defined first.
     VEC(const Inst *) related; // Phis, transfers and instructions with ties, last first.
     VEC(const Inst *) fusable; // Multiply-adds that have a short form with a tie.
     FileSet named_registers[OPERAND_AGPR + 1]; // By operands that have no temporary.
+    FileSet whole_wave_vgprs;
     RegisterFile files[OPERAND_AGPR + 1];
     uint32_t *homes; // For each spilled value, its slot in the file's memory.
 } Allocator;
@@ -203,6 +207,8 @@ static inline int tied_source(const Inst *inst) {
     return inst->def_count ? inst_tied_source(inst) : -1;
 }
 
+// Returns the VGPRs that it has taken.
+FileSet assign_whole_wave_registers(MirFunction *function);
 void prepare_for_allocation(MirFunction *function);
 void find_ranges(Allocator *allocator);
 void form_groups(Allocator *allocator);
@@ -218,8 +224,7 @@ uint32_t edge_copy_point(const MirBlock *block, Graph graph);
 // Where the slots of spilled values are, and what else the rewrite needs.
 typedef struct {
     Spares spares;
-    uint16_t first_lane_vgpr;
-    uint16_t lane_vgprs;
+    IndexList lane_vgprs;
     uint16_t first_spill_agpr; // The first slots of VGPRs are AGPRs.
     uint16_t spill_agprs;
     uint32_t first_scratch_dword[OPERAND_AGPR + 1];

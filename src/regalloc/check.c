@@ -192,6 +192,9 @@ static void check_early_result(const Checker *checker, const Inst *inst, Operand
 }
 
 static void write_results(const Checker *checker, const Inst *inst, const Inst *original) {
+    if (inst->opcode == OP_SI_CALL)
+        BITSET_FOR_EACH (reg, checker->file->clobbered.words, FILE_SIZE)
+            checker->contents[reg] = 0;
     for (uint32_t i = 0; i < inst->def_count; i++) {
         Operand result = inst_defs(inst)[i];
         Operand named = inst_defs(original)[i];

@@ -296,6 +296,17 @@ static void place_results(Walker *walker, Step *step, int tied) {
     }
 }
 
+// Whatever lives on leaves the registers that the callee may overwrite.
+static void make_way_for_call(Walker *walker, Step *step) {
+    const IndexList *calls = &walker->allocator->calls;
+    walker->calls_left--;
+    walker->next_call = walker->calls_left ? calls->items[walker->calls_left - 1] : NEVER;
+    step->locked = set_union(step->locked, walker->file->clobbered);
+    BITSET_FOR_EACH (reg, walker->occupied.words, FILE_SIZE)
+        if (set_has(&walker->file->clobbered, reg))
+            lift_value(walker, walker->holders[reg]);
+}
+
 static void colour_inst(Walker *walker, Step *step) {
     if (!find_sources_in_place(walker, step))
         gather_sources(walker, step, false);
@@ -310,6 +321,8 @@ static void colour_inst(Walker *walker, Step *step) {
     }
 
     release_sources(walker, step);
+    if (step->inst->opcode == OP_SI_CALL)
+        make_way_for_call(walker, step);
     place_results(walker, step, tied);
     if (walker->movers.count || walker->first_move != walker->file->moves.count) {
         lock_sources(walker, step);
@@ -497,6 +510,8 @@ void colour_file(Allocator *allocator, RegisterFile *file) {
     Walker walker = {.allocator = allocator,
                      .file = file,
                      .values = allocator->values,
+                     .calls_left = allocator->calls.count,
+                     .next_call = allocator->calls.count ? vec_last(&allocator->calls) : NEVER,
                      .live_dwords = NEW_ARRAY(allocator->arena, DwordMask, function->temps.count)};
     if (file->may_spill)
         file->spiller = new_spiller(allocator, file);

@@ -65,7 +65,7 @@ static uint32_t scratch_offset(Location location) {
 
 static Operand lane_vgpr(const Emitter *emitter, Location lane) {
     unsigned index = (lane & LOCATION_NUMBER_MASK) / emitter->function->chip->wave_size;
-    return operand_physical(emitter->first_lane_vgpr + index, 1);
+    return operand_physical(emitter->lane_vgprs[index], 1);
 }
 
 static Operand lane_number(const Emitter *emitter, Location lane) {

@@ -71,9 +71,24 @@ static bool needs_realigning(const MirFunction *function, const StackSlot *slot)
     return !function->is_kernel && slot->alignment > STACK_ALIGNMENT;
 }
 
-void finish_frame(MirFunction *function, const Frame *frame) {
+Frame start_frame(const MirFunction *function, bool has_calls) {
+    Frame frame = {.has_calls = has_calls};
+    VEC_FOR_EACH (slot, &function->stack_slots)
+        if (slot->role == STACK_INCOMING)
+            frame.dwords = (uint32_t)(round_up(slot->size, 4) / 4);
+    return frame;
+}
+
+static bool needs_buffer_setup(const MirFunction *function, const Frame *frame) {
+    return function->is_kernel && (function->resources.scratch_bytes || frame->has_calls) &&
+           !uses_scratch_insts(function->chip);
+}
+
+void finish_frame(MirFunction *function, Frame *frame) {
     uint64_t size = frame->dwords * UINT64_C(4);
     VEC_FOR_EACH (slot, &function->stack_slots) {
+        if (slot->role != STACK_LOCAL)
+            continue;
         // The address of such a slot is rounded down when it is taken.
         if (needs_realigning(function, slot))
             size = round_up(size, STACK_ALIGNMENT) + slot->alignment - STACK_ALIGNMENT;
@@ -82,7 +97,11 @@ void finish_frame(MirFunction *function, const Frame *frame) {
         slot->offset = (uint32_t)size;
         size += slot->size;
     }
-    size = round_up(size, 4);
+    size = round_up(size, frame->has_calls ? STACK_ALIGNMENT : 4);
+    frame->callee_offset = (uint32_t)size;
+    VEC_FOR_EACH (slot, &function->stack_slots)
+        if (slot->role != STACK_LOCAL)
+            slot->offset = slot->role == STACK_OUTGOING ? frame->callee_offset : 0;
     uint64_t most = most_scratch_for_wave(function->chip) / function->chip->wave_size;
     if (size > most)
         fail_at(mir_failure(function), function->global->position,
@@ -90,7 +109,7 @@ void finish_frame(MirFunction *function, const Frame *frame) {
                 STRING_ARGS(function->global->name), (unsigned long long)size, function->chip->name,
                 (unsigned long long)most);
     function->resources.scratch_bytes = (uint32_t)size;
-    if (size && function->is_kernel && !uses_scratch_insts(function->chip))
+    if (needs_buffer_setup(function, frame))
         function->inputs.enabled |= 1U << INPUT_SCRATCH_WAVE_OFFSET;
 }
 
@@ -175,10 +194,43 @@ static void emit_whole_saves(Emitter *emitter, const MoveList *saves, bool resto
     EMIT(emitter, MASK_OPCODE(chip, S_MOV), 1, mir_exec(emitter->function), vcc);
 }
 
+// A buffer's offset register counts the bytes of all lanes.
+static Operand stack_distance(const Chip *chip, uint32_t bytes) {
+    return operand_constant(bytes * (uses_scratch_insts(chip) ? 1 : chip->wave_size));
+}
+
+// A plain function keeps the stack pointer at the start of its frame, but for the call itself.
+void emit_call(Emitter *emitter, const Frame *frame, const Inst *call) {
+    MirFunction *function = emitter->function;
+    Operand pointer = sgpr(REG_STACK_POINTER);
+    Operand distance = stack_distance(function->chip, frame->callee_offset);
+    if (function->is_kernel)
+        EMIT(emitter, OP_S_MOV_B32, 1, pointer, distance);
+    else if (frame->callee_offset)
+        EMIT(emitter, OP_S_ADD_I32, 1, pointer, pointer, distance);
+
+    uint32_t count = call->def_count + call->source_count;
+    Inst *swap = emit_inst(emitter, OP_S_SWAPPC_B64, 1, count + 2, NULL);
+    Operand *next = swap->operands;
+    *next++ = inst_defs(call)[0];
+    for (uint32_t i = 0; i < call->source_count; i++)
+        *next++ = inst_sources(call)[i];
+    for (uint32_t i = 1; i < call->def_count; i++) {
+        *next = inst_defs(call)[i];
+        next++->flags = REGISTER_IMPLICIT_DEF;
+    }
+    *next++ = pointer;
+    if (!uses_scratch_insts(function->chip))
+        *next++ = operand_physical(REG_SCRATCH_RESOURCE, SCRATCH_RESOURCE_DWORDS);
+    swap->source_count = 1;
+    swap->extra_count = (uint8_t)(next - inst_extras(swap));
+
+    if (!function->is_kernel && frame->callee_offset)
+        EMIT(emitter, OP_S_SUB_I32, 1, pointer, pointer, distance);
+}
+
 void emit_prologue(Emitter *emitter, const Frame *frame) {
-    const MirFunction *function = emitter->function;
-    if (function->is_kernel && function->resources.scratch_bytes &&
-        !uses_scratch_insts(function->chip))
+    if (needs_buffer_setup(emitter->function, frame))
         emit_kernel_prologue(emitter);
     emit_whole_saves(emitter, &frame->whole_saves, false);
     emit_saves(emitter, &frame->saves, false);
@@ -193,12 +245,11 @@ unsigned widest_scratch_access(const Chip *chip) {
     return uses_scratch_insts(chip) ? 4 : 1;
 }
 
-// For an offset that no immediate holds. A buffer's register counts the bytes of all lanes.
+// For an offset that no immediate holds.
 static Operand emit_far_base(Emitter *emitter, uint32_t offset) {
     const MirFunction *function = emitter->function;
     Operand base = spare_register(emitter, emitter->spares.sgpr);
-    Operand distance = operand_constant(
-        offset * (uses_scratch_insts(function->chip) ? 1 : function->chip->wave_size));
+    Operand distance = stack_distance(function->chip, offset);
     if (function->is_kernel) {
         EMIT(emitter, OP_S_MOV_B32, 1, base, distance);
     } else if (!scc_is_live(emitter)) {

@@ -13,16 +13,21 @@ enum {
 };
 
 typedef struct Frame {
-    uint32_t dwords;      // So far.
-    MoveList saves;       // From callee-saved registers, in the caller's active lanes.
-    MoveList whole_saves; // From VGPRs whose inactive lanes the function writes too.
+    uint32_t dwords; // So far.
+    bool has_calls;
+    uint32_t callee_offset; // Where the frames of callees start.
+    MoveList saves;         // From callee-saved registers, in the caller's active lanes.
+    MoveList whole_saves;   // From VGPRs whose inactive lanes the function writes too.
 } Frame;
 
 // The registers of a file that a plain function must leave as it found them.
 FileSet callee_saved_registers(const Chip *chip, OperandKind file);
 
-// Puts the stack slots after what the frame holds so far, and records its size.
-void finish_frame(MirFunction *function, const Frame *frame);
+// A frame that holds only the arguments that came in memory.
+Frame start_frame(const MirFunction *function, bool has_calls);
+// Puts the other stack slots after what the frame holds so far, and records its size.
+void finish_frame(MirFunction *function, Frame *frame);
+void emit_call(Emitter *emitter, const Frame *frame, const Inst *call);
 void emit_prologue(Emitter *emitter, const Frame *frame);
 void emit_epilogue(Emitter *emitter, const Frame *frame);
 

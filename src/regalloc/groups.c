@@ -249,9 +249,23 @@ typedef struct {
     DwordId last_claim[FILE_SIZE];
 } Planner;
 
+static bool spans_call(const IndexList *calls, const Column *column) {
+    uint32_t later = 0; // How many calls come after the start.
+    for (uint32_t high = calls->count; later < high;) {
+        uint32_t middle = (later + high) / 2;
+        if (calls->items[middle] > column->start)
+            later = middle + 1;
+        else
+            high = middle;
+    }
+    return later && calls->items[later - 1] < column->end;
+}
+
 static bool fits_plan(const Planner *planner, const Group *group, unsigned base) {
     for (unsigned i = 0; i < group->width; i++)
-        if (planner->busy_until[base + i] > group->columns[i].start)
+        if (planner->busy_until[base + i] > group->columns[i].start ||
+            (set_has(&planner->file->clobbered, base + i) &&
+             spans_call(&planner->allocator->calls, &group->columns[i])))
             return false;
     return true;
 }

@@ -39,7 +39,7 @@ typedef struct {
     InstList *out;
     SourcePos position;
     Spares spares;
-    uint16_t first_lane_vgpr;
+    const uint32_t *lane_vgprs; // The VGPRs whose lanes hold SGPRs.
     // The instructions that will follow, which tell whether SCC must be kept.
     const Inst *following;
     const Inst *following_end;

@@ -57,6 +57,9 @@ static inline Position next_claim(Walker *walker, unsigned reg) {
         walker->file->claims[reg] = claim;
         walker->claim_start[reg] = claim ? walker->values[claim].start : NEVER;
     }
+    // A call wants every register that it overwrites.
+    if (walker->next_call < walker->claim_start[reg] && set_has(&walker->file->clobbered, reg))
+        return walker->next_call;
     return walker->claim_start[reg];
 }
 

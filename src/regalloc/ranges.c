@@ -147,6 +147,10 @@ static void sweep_inst(Sweep *sweep, const Inst *inst) {
     }
     if (files)
         note_relations(allocator, inst);
+    if (inst->opcode == OP_SI_CALL) {
+        vec_push(allocator->arena, &allocator->calls, 2 * sweep->inst + 1);
+        files = 1U << OPERAND_SGPR | 1U << OPERAND_VGPR | 1U << OPERAND_AGPR;
+    }
 
     Demand through = sweep->live.demand;
     if (!inst_is_phi(inst))

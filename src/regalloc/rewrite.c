@@ -109,6 +109,7 @@ static void rewrite_pseudo(Rewriter *rewriter, const Inst *inst) {
     }
     switch (inst->opcode) {
     case OP_ENTRY: emit_prologue(emitter, rewriter->frame); return;
+    case OP_SI_CALL: emit_call(emitter, rewriter->frame, inst); return;
     case OP_SI_RETURN: emit_epilogue(emitter, rewriter->frame); break;
     case OP_PHI:
     case OP_LINEAR_PHI:
@@ -230,7 +231,7 @@ void rewrite_function(Allocator *allocator, const SpillLayout *layout, const Fra
                          .frame = frame,
                          .emitter = new_emitter(allocator->function)};
     rewriter.emitter.spares = layout->spares;
-    rewriter.emitter.first_lane_vgpr = layout->first_lane_vgpr;
+    rewriter.emitter.lane_vgprs = layout->lane_vgprs.items;
     InstList old = {0};
     for (; rewriter.block < allocator->function->blocks.count; rewriter.block++)
         rewrite_block(&rewriter, &old);

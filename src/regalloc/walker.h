@@ -22,6 +22,8 @@ typedef struct {
     FileSet occupied;
     Position free_since[FILE_SIZE]; // Later than now while a replayed load may still read it.
     Position claim_start[FILE_SIZE];
+    uint32_t calls_left;
+    Position next_call;
     VEC(Mover) movers;
     uint32_t first_move;    // Of the parallel copy that is being put together.
     DwordMask *live_dwords; // For each temporary, while a block is entered.

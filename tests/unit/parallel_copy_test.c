@@ -116,7 +116,7 @@ static void try_copy(MirFunction *function, uint64_t *random) {
     emitter.out = &insts;
     emitter.spares = (Spares){FIRST_SGPR + PLACES, REG_VGPR0 + PLACES, REG_VGPR0 + PLACES + 1,
                               LOCATION_LANE + PLACES, LOCATION_SCRATCH + PLACES};
-    emitter.first_lane_vgpr = REG_VGPR0 + 2 * PLACES;
+    emitter.lane_vgprs = (const uint32_t[]){REG_VGPR0 + 2 * PLACES};
     emit_parallel_copy(&emitter, moves, count);
     VEC_FOR_EACH (inst, &insts) {
         const char *broken_rule = inst_broken_rule(function->chip, inst);

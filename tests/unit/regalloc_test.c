@@ -25,6 +25,7 @@ typedef struct {
     unsigned depth;
     unsigned widest;
     unsigned most_phis;
+    bool has_calls;
     VEC(Operand) values; // Those whose definitions dominate the present point.
 } Generator;
 
@@ -120,15 +121,47 @@ static void add_load_or_store(Generator *generator) {
     access->memory.flags = MEMORY_OFFEN;
 }
 
+static void add_whole_wave_work(Generator *generator, Operand result, Operand input,
+                                Operand scalar) {
+    Operand stages[3];
+    for (unsigned i = 0; i < COUNT_OF(stages); i++) {
+        stages[i] = fresh(generator, OPERAND_VGPR, 1);
+        vec_last(&generator->function->temps).flags = TEMP_WHOLE_WAVE;
+    }
+    ADD(generator, OP_COPY, 1, stages[0], input);
+    ADD(generator, OP_V_WRITELANE_B32, 1, stages[1], scalar, operand_constant(1), stages[0]);
+    ADD(generator, OP_V_XOR_B32, 1, stages[2], stages[0], stages[1]);
+    ADD(generator, OP_COPY, 1, result, stages[2]);
+}
+
+static Operand fixed(Operand operand, unsigned reg) {
+    operand.reg = (uint16_t)reg;
+    return operand;
+}
+
+static void add_call(Generator *generator, Operand first, Operand second, Operand scalar) {
+    Operand target = pick(generator, OPERAND_SGPR, 2);
+    Operand return_address = fresh(generator, OPERAND_SGPR, 2);
+    Operand result = keep(generator, fresh(generator, OPERAND_VGPR, 2));
+    ADD(generator, OP_SI_CALL, 2, fixed(return_address, 30), fixed(result, REG_VGPR0), target,
+        fixed(first, REG_VGPR0), fixed(second, REG_VGPR0 + 1), fixed(first, REG_VGPR0 + 31),
+        fixed(scalar, 12));
+}
+
 static void add_operation(Generator *generator) {
     Operand a = pick(generator, OPERAND_VGPR, 1);
     Operand b = pick(generator, OPERAND_VGPR, 1);
     Operand scalar = pick(generator, OPERAND_SGPR, 1);
     Operand result = fresh(generator, OPERAND_VGPR, 1);
     Operand other;
-    switch (below(generator, 12)) {
+    switch (below(generator, 13)) {
     case 0: add_load_or_store(generator); return;
-    case 1: add_matrix(generator); return;
+    case 1:
+        if (generator->has_calls)
+            add_call(generator, a, b, scalar);
+        else
+            add_matrix(generator);
+        return;
     case 2: ADD(generator, OP_V_WRITELANE_B32, 1, result, scalar, operand_constant(3), a); break;
     case 3: ADD(generator, OP_V_FMA_F32, 1, result, scalar, a, b); break;
     case 4:
@@ -160,6 +193,7 @@ static void add_operation(Generator *generator) {
         result = fresh(generator, OPERAND_SGPR, 1);
         ADD(generator, OP_COPY, 1, result, a);
         break;
+    case 10: add_whole_wave_work(generator, result, a, scalar); break;
     default: ADD(generator, OP_V_XOR_B32, 1, result, a, b); break;
     }
     keep(generator, result);
@@ -373,6 +407,9 @@ static Resources allocate_random_function(unsigned seed, Arena *arena, Arena *sc
     global.attributes.max_group_size = 256;
     global.attributes.max_vgprs = vgpr_wishes[below(&generator, COUNT_OF(vgpr_wishes))];
     global.attributes.max_sgprs = is_kernel && below(&generator, 2) ? 32 : 0;
+    generator.has_calls = below(&generator, 4) == 0;
+    if (generator.has_calls || !is_kernel)
+        global.attributes.max_vgprs = global.attributes.max_sgprs = 64;
     generator.widest = global.attributes.max_vgprs == 24 ? 4 : 16;
     generator.most_phis = below(&generator, 4) ? 5 : MAX_PHIS;
     generator.function = mir_new_function(&module, &global, &settings.chip, arena, scratch);
