@@ -13,6 +13,8 @@ void merge_accesses(Function *function);
 void split_addresses(Function *function);
 // Forms fused multiply-adds and 24-bit multiplies.
 void combine_multiplies(Function *function);
+// Pairs independent float operations into packed ones, where that saves instructions.
+void pack_float_pairs(Function *function);
 // Drops dead code, and moves cheap arithmetic on indices down to where it is needed.
 void sink_index_arithmetic(Function *function);
 

@@ -27,6 +27,7 @@ const Pass pipeline[] = {
     {"sroa-indexed", OPTIONAL, .on_ir = promote_indexed_allocas},
     {"vector-phis", OPTIONAL, .on_ir = form_vector_phis},
     {"simplifycfg", OPTIONAL, .on_ir = simplify_cfg},
+    {"pack-floats", OPTIONAL, .on_ir = pack_float_pairs},
     {"sink", OPTIONAL, .on_ir = sink_into_branches},
 
     // Expand what the chip lacks.
