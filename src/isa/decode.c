@@ -93,7 +93,7 @@ static Inst *start(Decoder *decoder, InstBuffer *out, Opcode opcode, Encoding en
         decoder->failed = true;
     Inst *inst = start_inst(out, opcode, encoding, opcode_def_count(decoder->chip, opcode),
                             opcode_table[opcode].source_count);
-    if (uses_half_syntax(decoder->chip, inst))
+    if (uses_half_syntax(decoder->chip, inst) || opcode_needs_halves(opcode))
         inst->flags |= INST_TRUE16;
     return inst;
 }

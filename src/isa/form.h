@@ -67,6 +67,16 @@ static inline bool row_is_compare(const OpcodeInfo *row) {
     return row->format == FORMAT_VOPC;
 }
 
+// Compares, and conversions from 8-bit floats, have no "dst_sel" and "dst_unused".
+static inline bool sdwa_selects_result(const OpcodeInfo *row) {
+    return !row_is_compare(row) && row->feature != FEATURE_FP8_INSTS;
+}
+
+// These have no form for whole registers.
+static inline bool opcode_needs_halves(Opcode opcode) {
+    return opcode == OP_V_MOV_B16 || opcode == OP_V_SWAP_B16;
+}
+
 static inline bool row_is_mfma(const OpcodeInfo *row) {
     return (row->flags & OPCODE_MATRIX) && (row->defs[0].accepts & ACCEPTS_AGPR);
 }
@@ -142,6 +152,12 @@ static inline bool slot_is_half(const Chip *chip, const OpcodeInfo *row, Slot sl
 static inline bool uses_half_syntax(const Chip *chip, const Inst *inst) {
     return opcode_is(inst->opcode, OPCODE_TRUE16) && chip_has(chip, FEATURE_TRUE16) &&
            (chip->real_true16 || (inst->flags & INST_TRUE16));
+}
+
+// Whether it then spells op_sel too, which alone can pick the high half of an SGPR or a constant.
+static inline bool spells_op_sel_with_halves(const Inst *inst) {
+    return inst->encoding == ENCODING_NATIVE && inst->opcode != OP_V_CNDMASK_B16 &&
+           !opcode_is(inst->opcode, OPCODE_TIED);
 }
 
 // The slot of a source, also of one that the encoding adds or of a part of an image address. A

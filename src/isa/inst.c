@@ -89,6 +89,8 @@ static bool has_dpp(const Chip *chip, Opcode opcode) {
     if (!(row->flags & OPCODE_DPP) || !chip_has(chip, FEATURE_DPP) ||
         lacks_extended_forms(chip, row))
         return false;
+    if (opcode == OP_V_PK_FMAC_F16 && chip->family >= FAMILY_GFX11)
+        return false;
     if (row->defs[0].dwords > 1 || row->sources[0].dwords > 1)
         return chip_has(chip, FEATURE_64_BIT_DPP);
     return !row_is_compare(row) || chip_has(chip, FEATURE_VOP3_DPP);

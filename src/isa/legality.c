@@ -17,12 +17,14 @@
 enum {
     MAX_SCALAR_READS = 2 * MAX_SOURCE_SLOTS,
     VGPR_BANKS = 4,
+    MOST_BARRIER_ID = 16,
 };
 
 // The distinct scalar registers and the literal that an instruction reads.
 typedef struct {
     const Operand *registers[MAX_SCALAR_READS];
     unsigned register_count;
+    bool reads_implicit_vcc; // llvm-mc counts it even beside the same register as a source.
     const Operand *literal;
     uint32_t literal_word;
     bool literal_is_wide;
@@ -43,8 +45,10 @@ static const char *special_register_rule(const Chip *chip, const Operand *operan
         return "the chip has no such register";
     if (operand->dwords == 1 || operand->reg == REG_NULL || code >= CODE_ZERO)
         return NULL;
+
     unsigned last = operand->reg + operand->dwords - 1U;
-    bool is_ttmp_tuple = operand->reg >= REG_TTMP0 && last < REG_M0;
+    bool is_ttmp_tuple =
+        operand->reg >= REG_TTMP0 && last < REG_M0 && is_power_of_two(operand->dwords);
     if ((!is_ttmp_tuple && (operand->dwords > 2 || operand->reg == REG_M0)) ||
         special_register_code(chip, last) == CODE_INVALID)
         return "the register tuple runs past the end of its file";
@@ -60,7 +64,7 @@ static inline const char *register_rule(const Chip *chip, const Inst *inst, Slot
                                      [OPERAND_AGPR] = ACCEPTS_AGPR};
     if (!(slot.accepts & needed[operand->kind]))
         return "an operand is in the wrong register file";
-    if (operand->dwords != dwords && operand->reg != REG_NULL)
+    if (dwords == 0 || (operand->dwords != dwords && operand->reg != REG_NULL))
         return "a register operand has the wrong width";
     if (operand->reg == REG_NONE)
         return NULL;
@@ -71,6 +75,8 @@ static inline const char *register_rule(const Chip *chip, const Inst *inst, Slot
     if (is_scalar && operand->reg >= chip->addressable_sgprs) {
         if (operand->reg > REG_MODE && !(slot.accepts & ACCEPTS_CONSTANT))
             return "a read-only register is allowed only where a constant is";
+        if (operand->reg == REG_NULL && dwords > 2)
+            return "null is at most 64 bits wide";
         return special_register_rule(chip, operand);
     }
     if (dwords == 1)
@@ -131,11 +137,23 @@ static const char *immediate_rule(const Inst *inst, Slot slot, const Operand *op
     uint32_t value = operand->constant.low;
     bool fits_signed = (uint32_t)sign_extend(value, 16) == value;
     bool fits = value <= (slot.traits & SLOT_BYTE ? UINT8_MAX : UINT16_MAX);
-    if (slot.traits & SLOT_SIGNED)
+    if (inst->opcode == OP_S_SET_GPR_IDX_ON || inst->opcode == OP_S_SET_GPR_IDX_MODE)
+        fits = value <= low_bits(MAX_ENCODED_SOURCES + 1); // A bit for each operand.
+    else if (slot.traits & SLOT_SIGNED)
         fits = fits_signed;
     else if (opcode_format(inst->opcode) == FORMAT_SOPP)
         fits |= fits_signed; // These are bit patterns, so -1 is as good as 0xffff.
     return fits ? NULL : "the constant does not fit its immediate field";
+}
+
+static const char *inline_half_rule(const Chip *chip, const Inst *inst, Slot slot, unsigned code) {
+    if (!chip_has(chip, FEATURE_16_BIT_INSTS) &&
+        (code >= CODE_FIRST_FLOAT || has_full_form(chip, inst)))
+        return "the chip has no 16-bit inline constants";
+    bool is_scalar_transcendental = opcode_is_valu(inst->opcode) && !(slot.accepts & ACCEPTS_VGPR);
+    if (code >= CODE_FIRST_FLOAT && (!type_is_float(slot.type) || is_scalar_transcendental))
+        return "this 16-bit operand takes no inline float constant";
+    return NULL;
 }
 
 static const char *constant_rule(const Chip *chip, const Inst *inst, Slot slot,
@@ -146,18 +164,22 @@ static const char *constant_rule(const Chip *chip, const Inst *inst, Slot slot,
         return immediate_rule(inst, slot, operand);
     if (operand->kind == OPERAND_BLOCK)
         return "only a branch takes a block";
+    if (inst->opcode == OP_V_PK_FMAC_F16 && chip->family >= FAMILY_GFX11)
+        return "v_pk_fmac_f16 reads constants in a way of its own on this chip";
     unsigned code = constant_operand_code(chip, slot, *operand);
-    if (code != CODE_LITERAL) {
-        bool is_scalar_half =
-            slot.type == SLOT_F16 && !(slot.accepts & ACCEPTS_VGPR) && opcode_is_valu(inst->opcode);
-        return is_scalar_half && code >= CODE_FIRST_FLOAT
-                   ? "scalar f16 transcendentals take no inline float constant"
+    if (code != CODE_LITERAL)
+        return type_is_16_bit(slot.type) || slot_is_half(chip, inst_row(inst), slot)
+                   ? inline_half_rule(chip, inst, slot, code)
                    : NULL;
-    }
     if (slot.traits & SLOT_INLINE_ONLY)
         return "a literal where only an inline constant is allowed";
     if (operand_is_constant(*operand) && !literal_fits((SlotType)slot.type, operand_bits(*operand)))
         return "the 64-bit constant does not fit a 32-bit literal";
+    if (slot.type == SLOT_F64 && (operand->modifiers & (MOD_NEG | MOD_ABS)))
+        return "a modifier on an f64 literal must be folded into it"; // Assembly cannot spell it.
+    if (slot.type == SLOT_I32 && slot_is_half(chip, inst_row(inst), slot) &&
+        operand->constant.low > UINT16_MAX)
+        return "the literal does not fit a 16-bit operand";
     return note_literal(reads, slot, operand);
 }
 
@@ -176,7 +198,9 @@ static const char *source_rule(const Chip *chip, const Inst *inst, unsigned inde
         dwords = inst_source_dwords(chip, inst, index);
     if (row->format == FORMAT_MIMG && index == IMAGE_ADDRESS && chip->family < FAMILY_GFX10)
         dwords = MAX(dwords, operand->dwords);
-    if (operand->kind == OPERAND_SGPR)
+    if (slot.type == SLOT_LANE_MASK && !has_full_form(chip, inst))
+        reads->reads_implicit_vcc = true;
+    else if (operand->kind == OPERAND_SGPR)
         note_scalar_register(reads, operand);
     return register_rule(chip, inst, slot, operand, dwords);
 }
@@ -246,14 +270,21 @@ static bool takes_high_half(const Chip *chip, const Inst *inst, Slot slot, const
     const OpcodeInfo *row = inst_row(inst);
     bool is_full = has_full_form(chip, inst);
     if (uses_half_syntax(chip, inst))
-        return (slot.traits & SLOT_HALF) && (is_full || operand->kind == OPERAND_VGPR);
+        return (slot.traits & SLOT_HALF) &&
+               (operand->kind == OPERAND_VGPR || (is_full && spells_op_sel_with_halves(inst)));
     if (!is_full || !(row->flags & OPCODE_OP_SEL) || chip->family < FAMILY_GFX9)
         return false;
     if ((row->flags & (OPCODE_RESULT_BYTE | OPCODE_SOURCE_BYTE)) && chip->family >= FAMILY_GFX12)
         return false;
-    if (row->flags & OPCODE_DOT && row->format == FORMAT_VOP3)
+    if (row->flags & OPCODE_MATRIX)
+        return chip->family == FAMILY_GFX11 && operand == &inst_sources(inst)[2];
+    if ((row->flags & OPCODE_DOT) && row->format == FORMAT_VOP3)
         return !slot_is_packed(slot);
-    return opcode_short_format(chip, inst->opcode) == FORMAT_VOP3 || chip_has(chip, FEATURE_TRUE16);
+    // Some that began in VOP2 had op_sel only on gfx10, after their short form and before true16.
+    if (row->format == FORMAT_VOP2)
+        return chip->family == FAMILY_GFX10 &&
+               opcode_short_format(chip, inst->opcode) == FORMAT_VOP3;
+    return row->format != FORMAT_VOP1 || chip_has(chip, FEATURE_TRUE16);
 }
 
 static unsigned source_modifiers_allowed(const Chip *chip, const Inst *inst, unsigned index) {
@@ -272,6 +303,8 @@ static unsigned source_modifiers_allowed(const Chip *chip, const Inst *inst, uns
     if ((source->modifiers & MOD_HIGH) && takes_high_half(chip, inst, slot, source) &&
         !((row->flags & OPCODE_RESULT_BYTE) && index >= OP_SEL_RESULT_BYTE_SHIFT))
         allowed |= MOD_HIGH;
+    if (inst->encoding == ENCODING_SDWA && row->feature == FEATURE_FP8_INSTS)
+        return MOD_SELECT_MASK;
     if (inst->encoding == ENCODING_SDWA)
         return MOD_SELECT_MASK | (slot.traits & SLOT_TAKES_NEG ? MOD_NEG | MOD_ABS : MOD_SEXT);
     if (!(slot.traits & SLOT_TAKES_NEG) ||
@@ -287,18 +320,13 @@ static const char *result_modifiers_rule(const Chip *chip, const Inst *inst) {
     const Operand *result = &inst_defs(inst)[0];
     unsigned allowed = 0;
     if (inst->encoding == ENCODING_SDWA)
-        allowed = row->flags & OPCODE_TIED ? 0 : MOD_SELECT_MASK;
+        allowed = (row->flags & OPCODE_TIED) || !sdwa_selects_result(row) ? 0 : MOD_SELECT_MASK;
     else if (row->format != FORMAT_VOP3P && !(row->flags & OPCODE_RESULT_BYTE) &&
              takes_high_half(chip, inst, row->defs[0], result))
         allowed = MOD_HIGH;
     if (result->kind != OPERAND_VGPR || (result->modifiers & ~allowed))
         return "the result cannot have this modifier in this encoding";
     return NULL;
-}
-
-static bool type_is_float(unsigned type) {
-    return (type >= SLOT_F16 && type <= SLOT_F64) ||
-           (type >= SLOT_PACKED_F16 && type <= SLOT_PACKED_F32);
 }
 
 static const char *output_modifiers_rule(const Chip *chip, const Inst *inst) {
@@ -310,8 +338,7 @@ static const char *output_modifiers_rule(const Chip *chip, const Inst *inst) {
         takes_clamp = !row_is_compare(row) || !from_gfx9;
         takes_omod = from_gfx9 && (row->flags & OPCODE_OMOD) && type_is_float(row->defs[0].type);
     } else if (!chip_has(chip, FEATURE_INTEGER_CLAMP)) {
-        takes_clamp &= !row_has_carry_out(row) &&
-                       (type_is_float(row->defs[0].type) || type_is_float(row->sources[0].type));
+        takes_clamp &= !row_has_carry_out(row) && type_is_float(row->defs[0].type);
     } else if (chip->family >= FAMILY_GFX12 && row->feature == FEATURE_FP8_INSTS) {
         takes_clamp = takes_omod = false;
     }
@@ -352,6 +379,8 @@ static const char *modifiers_rule(const Chip *chip, const Inst *inst) {
         (chip->family == FAMILY_GFX942 || chip->family == FAMILY_GFX11) &&
         (op_sel_field(chip, inst) != 0 || op_sel_hi_field(inst) != low_bits(MAX_ENCODED_SOURCES)))
         return "op_sel and op_sel_hi do not work on this chip's dot products";
+    if (row_has_carry_out(row) && inst_defs(inst)[1].modifiers != 0)
+        return "a carry has no modifiers";
     if (inst->def_count > 0 && inst_defs(inst)[0].modifiers != 0)
         RETURN_IF_BROKEN(result_modifiers_rule(chip, inst));
     if (inst->alu.byte_select != 0)
@@ -394,8 +423,11 @@ static const char *dpp_rule(const Chip *chip, const Inst *inst) {
     if (sources[0].kind != OPERAND_VGPR)
         return "the first source of DPP must be a VGPR";
     if (row->source_count > 1 && sources[1].kind != OPERAND_VGPR &&
-        !chip_has(chip, FEATURE_DPP_SCALAR_SOURCE))
-        return "the second source of DPP must be a VGPR on this chip";
+        (!chip_has(chip, FEATURE_DPP_SCALAR_SOURCE) || row->format == FORMAT_VOP3P))
+        return "the second source of this DPP instruction must be a VGPR";
+    if ((row->flags & OPCODE_DOT) && row->sources[0].type == SLOT_I32 &&
+        sources[2].kind != OPERAND_VGPR)
+        return "the third source of this DPP instruction must be a VGPR";
     if (inst->alu.fetch_inactive && !chip_has(chip, FEATURE_DPP8))
         return "DPP cannot fetch inactive lanes on this chip";
     if (encoding_is_dpp8(inst->encoding))
@@ -409,8 +441,12 @@ static const char *dpp_rule(const Chip *chip, const Inst *inst) {
     return NULL;
 }
 
+static unsigned constant_bus_reads(const ScalarReads *reads) {
+    return reads->register_count + reads->reads_implicit_vcc + reads->literal_reads;
+}
+
 static const char *constant_bus_rule(const Chip *chip, const Inst *inst, const ScalarReads *reads) {
-    unsigned count = reads->register_count + reads->literal_reads;
+    unsigned count = constant_bus_reads(reads);
     if (inst_row(inst)->implicit_uses & IMPLICIT_M0) {
         bool is_counted = reads->register_count > 0 && reads->registers[0]->reg == REG_M0;
         count += !is_counted;
@@ -478,8 +514,12 @@ static const char *particular_opcode_rule(const Chip *chip, const Inst *inst) {
         return sources[0].kind == OPERAND_SGPR && !chip_has(chip, FEATURE_UNIFIED_VGPR_FILE)
                    ? "v_accvgpr_write cannot read an SGPR on this chip"
                    : NULL;
-    default: return row_is_mfma(inst_row(inst)) ? mfma_rule(chip, inst) : NULL;
+    default: break;
     }
+    if (opcode_is(inst->opcode, OPCODE_TRANSCENDENTAL) &&
+        operand_overlaps(inst_defs(inst)[0], REG_EXEC, 2))
+        return "a scalar transcendental cannot write EXEC";
+    return row_is_mfma(inst_row(inst)) ? mfma_rule(chip, inst) : NULL;
 }
 
 static const char *vector_alu_rule(const Chip *chip, const Inst *inst, const ScalarReads *reads) {
@@ -496,19 +536,48 @@ static const char *vector_alu_rule(const Chip *chip, const Inst *inst, const Sca
         RETURN_IF_BROKEN(short_form_rule(chip, inst));
     if (encoding_is_dpp(inst->encoding))
         RETURN_IF_BROKEN(dpp_rule(chip, inst));
-    if (inst->encoding == ENCODING_SDWA && inst->alu.sdwa_unused > UNUSED_PRESERVE)
+    if (inst->encoding == ENCODING_SDWA &&
+        inst->alu.sdwa_unused >
+            (sdwa_selects_result(inst_row(inst)) ? UNUSED_PRESERVE : UNUSED_PAD))
         return "no such treatment of unused bits";
     for (unsigned i = 0; i < inst->def_count; i++)
         if (inst_defs(inst)[i].reg == REG_M0)
             return "only a scalar instruction may write M0";
+    if (opcode_needs_halves(inst->opcode) && !uses_half_syntax(chip, inst))
+        return "this opcode takes only half registers";
     if (inst_row(inst)->format < FORMAT_VOP3)
         return NULL;
     RETURN_IF_BROKEN(particular_opcode_rule(chip, inst));
     return inst_is_early_clobber(chip, inst) ? overlap_rule(inst) : NULL;
 }
 
+static const char *scalar_alu_rule(const Chip *chip, const Inst *inst) {
+    Operand first = source_or_none(inst, 0);
+    switch (inst->opcode) {
+    case OP_S_WAITCNT_VSCNT:
+    case OP_S_WAITCNT_VMCNT:
+    case OP_S_WAITCNT_EXPCNT:
+    case OP_S_WAITCNT_LGKMCNT:
+        return chip->family >= FAMILY_GFX11 && first.reg != REG_NULL
+                   ? "the register of this wait must be null on this chip"
+                   : NULL;
+    case OP_S_BARRIER_INIT:
+    case OP_S_BARRIER_JOIN:
+    case OP_S_BARRIER_SIGNAL:
+    case OP_S_BARRIER_SIGNAL_ISFIRST:
+    case OP_S_GET_BARRIER_STATE:
+        if (operand_is_register(first) ? first.reg == REG_M0
+                                       : (int32_t)first.constant.low <= MOST_BARRIER_ID &&
+                                             (int32_t)first.constant.low >= -MOST_BARRIER_ID)
+            return NULL;
+        return "a barrier is named by M0 or by a small integer";
+    default: return NULL;
+    }
+}
+
 static const char *broken_rule(const Chip *chip, const Inst *inst, ScalarReads *reads) {
     reads->register_count = 0;
+    reads->reads_implicit_vcc = false;
     reads->literal = NULL;
     reads->literal_reads = 0;
     RETURN_IF_BROKEN(operands_rule(chip, inst, reads));
@@ -517,7 +586,8 @@ static const char *broken_rule(const Chip *chip, const Inst *inst, ScalarReads *
     for (unsigned i = 0; i < inst->def_count + inst->source_count; i++)
         if (inst->operands[i].modifiers & ~MOD_LITERAL)
             return "only vector ALU instructions take modifiers";
-    return opcode_is_salu(inst->opcode) ? NULL : memory_broken_rule(chip, inst);
+    return opcode_is_salu(inst->opcode) ? scalar_alu_rule(chip, inst)
+                                        : memory_broken_rule(chip, inst);
 }
 
 const char *inst_broken_rule(const Chip *chip, const Inst *inst) {
@@ -574,7 +644,8 @@ const char *dual_issue_hardware_rule(const Chip *chip, const Inst *x, const Inst
         note_scalar_register(&reads[0], reads[1].registers[i]);
     if (reads[1].literal)
         RETURN_IF_BROKEN(note_literal(&reads[0], (Slot){.type = SLOT_I32}, reads[1].literal));
-    if (reads[0].register_count + reads[0].literal_reads > chip->constant_bus_limit)
+    reads[0].reads_implicit_vcc |= reads[1].reads_implicit_vcc;
+    if (constant_bus_reads(&reads[0]) > chip->constant_bus_limit)
         return "too many constant bus reads for dual issue";
     return dual_bank_rule(chip, x, y);
 }

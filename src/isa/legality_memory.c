@@ -4,6 +4,11 @@
 #include "isa/form.h"
 #include "isa/layout.h"
 #include "isa/legality.h"
+#include "isa/syntax.h"
+
+enum {
+    FIRST_MULTISAMPLED_DIMENSION = 6,
+};
 
 static bool has_source(const Inst *inst, unsigned index) {
     return source_or_none(inst, index).kind != OPERAND_NONE;
@@ -16,7 +21,8 @@ static bool fits_field(int64_t offset, unsigned width, bool may_be_negative) {
 }
 
 static bool smem_offset_fits(const Chip *chip, const Inst *inst, int64_t offset) {
-    bool has_register = has_source(inst, SMEM_SOFFSET);
+    bool has_register =
+        has_source(inst, SMEM_SOFFSET) && inst_sources(inst)[SMEM_SOFFSET].reg != REG_NULL;
     if (has_register && !chip_has(chip, FEATURE_SMEM_REGISTER_PLUS_OFFSET))
         return false;
     if (chip->family < FAMILY_GFX8) {
@@ -66,6 +72,8 @@ static const char *smem_rule(const Chip *chip, const Inst *inst) {
     Operand data = inst->def_count > 0 ? inst_defs(inst)[0] : source_or_none(inst, SMEM_DATA);
     if (is_m0_or_exec(data))
         return "scalar memory data cannot be in M0 or EXEC";
+    if (source_or_none(inst, SMEM_BASE).reg == REG_NULL)
+        return "a scalar address cannot be in null";
     Operand soffset = source_or_none(inst, SMEM_SOFFSET);
     if (chip->family == FAMILY_GFX8 && opcode_is(inst->opcode, OPCODE_STORES) &&
         operand_is_register(soffset) && soffset.reg != REG_M0)
@@ -83,8 +91,6 @@ static const char *ds_rule(const Chip *chip, const Inst *inst) {
     if (row_has_data_as_address(row) && operand_is_physical(data) &&
         data.reg % register_alignment(chip, data.kind, 2) != 0)
         return "misaligned register for a global wave sync";
-    if (inst->memory.offset1 != 0 && !(row->flags & OPCODE_TWO_ADDRESSES))
-        return "only two-address instructions have a second offset";
     return NULL;
 }
 
@@ -96,7 +102,9 @@ static const char *buffer_rule(const Chip *chip, const Inst *inst) {
     if ((inst_source_dwords(chip, inst, BUFFER_VADDR) != 0) != has_source(inst, BUFFER_VADDR) ||
         (row->sources[BUFFER_VADDR].accepts == ACCEPTS_NONE && (flags & ~MEMORY_LDS)))
         return "a buffer's VGPR address does not match offen, idxen and addr64";
-    if (chip->family >= FAMILY_GFX12 && operand_is_constant(source_or_none(inst, BUFFER_SOFFSET)))
+    Operand soffset = source_or_none(inst, BUFFER_SOFFSET);
+    if (chip->family >= FAMILY_GFX12 &&
+        (operand_is_constant(soffset) || (operand_is_physical(soffset) && soffset.reg > REG_MODE)))
         return "a buffer's scalar offset cannot be a constant on this chip";
     if ((flags & MEMORY_LDS) && row->defs[0].dwords > 1 && !chip_has(chip, FEATURE_GFX950_INSTS))
         return "the chip loads at most a dword into LDS";
@@ -136,8 +144,16 @@ static const char *image_rule(const Chip *chip, const Inst *inst) {
         return "no such dmask or image dimension";
     if ((row->flags & OPCODE_GATHER) && !is_power_of_two(dmask))
         return "a gather's dmask must select one component";
-    if (row_is_atomic(row) && dmask != 1 && dmask != 3 && dmask != 0xF)
-        return "an image atomic's dmask must be 0x1, 0x3 or 0xf";
+    bool compares =
+        inst->opcode == OP_IMAGE_ATOMIC_CMPSWAP || inst->opcode == OP_IMAGE_ATOMIC_FCMPSWAP;
+    if (row_is_atomic(row) && dmask != 0x3 && dmask != (compares ? 0xF : 0x1))
+        return "an image atomic's dmask must cover 32 or 64 bits for each of its values";
+    bool is_multisampled = inst->memory.format >= FIRST_MULTISAMPLED_DIMENSION;
+    if (is_multisampled && (has_source(inst, IMAGE_SAMPLER) || row->image_address == ADDRESS_LEVEL))
+        return "a multisampled image has neither a sampler nor mip levels";
+    if (!is_multisampled &&
+        (inst->opcode == OP_IMAGE_MSAA_LOAD || inst->opcode == OP_IMAGE_MSAA_LOAD_X))
+        return "this instruction needs a multisampled image";
     if ((inst->memory.flags & MEMORY_D16) && !(row->flags & OPCODE_PACKED_D16))
         return "this image instruction has no d16 form";
     return NULL;
@@ -157,29 +173,73 @@ static const char *register_file_rule(const Chip *chip, const Inst *inst) {
     return files & 1U << OPERAND_VGPR ? "result and data must be in one register file" : NULL;
 }
 
-static const char *policy_rule(const Chip *chip, const Inst *inst) {
+static bool accesses_memory(const OpcodeInfo *row) {
+    return (row->flags & (OPCODE_LOADS | OPCODE_STORES)) && !(row->image_address & ADDRESS_RAY);
+}
+
+static unsigned flags_allowed(const Chip *chip, const Inst *inst) {
     const OpcodeInfo *row = inst_row(inst);
-    const Layout *layout = memory_layout(chip, inst->opcode);
-    unsigned flags = layout_field_mask(layout, FIELD_FLAGS) & ~MEMORY_LDS;
-    if ((row->flags & OPCODE_TO_LDS) && chip->family < FAMILY_GFX11)
-        flags |= MEMORY_LDS;
-    if (inst->memory.flags & ~flags)
+    unsigned flags =
+        layout_field_mask(memory_layout(chip, inst->opcode), FIELD_FLAGS) & ~MEMORY_LDS;
+    if (row->image_address & ADDRESS_RAY)
+        return row->defs[0].dwords == 4 ? MEMORY_A16 : 0;
+    if (row->format == FORMAT_DS)
+        return row->source_count > 0 ? flags : 0;
+    if (!accesses_memory(row) && row->format != FORMAT_GLOBAL)
+        return 0;
+    return (row->flags & OPCODE_TO_LDS) && chip->family < FAMILY_GFX11 ? flags | MEMORY_LDS : flags;
+}
+
+static unsigned cache_bits_allowed(const Chip *chip, const Inst *inst) {
+    const OpcodeInfo *row = inst_row(inst);
+    unsigned bits = layout_field_mask(memory_layout(chip, inst->opcode), FIELD_CACHE);
+    if (inst->opcode == OP_BUFFER_INV || inst->opcode == OP_BUFFER_WBL2)
+        return chip->family == FAMILY_GFX942 ? CACHE_SC0 | CACHE_SC1 : 0;
+    if (!accesses_memory(row) && row->format != FORMAT_GLOBAL)
+        return 0;
+    if (row_is_atomic(row) && chip->family == FAMILY_GFX90A)
+        return bits & ~CACHE_SCC;
+    if (row_is_atomic(row) && chip->family == FAMILY_GFX10)
+        return bits & ~CACHE_DLC;
+    return bits;
+}
+
+static const char *temporal_hint_rule(const Chip *chip, const Inst *inst) {
+    unsigned cache = inst->memory.cache;
+    bool is_atomic = row_is_atomic(inst_row(inst));
+    if (is_atomic && inst->def_count > 0)
+        cache |= ATOMIC_RETURNS;
+    if ((cache & CACHE_HINT_MASK) > HINT_BYPASS &&
+        !name_of_value(chip, hint_names(inst->opcode), cache & CACHE_HINT_MASK))
+        return "no such temporal hint";
+    // llvm-mc takes these bits for a request to bypass the caches, and refuses them.
+    return is_atomic && cache == BYPASS_AT_SYSTEM_SCOPE
+               ? "a returning atomic cannot be non-temporal at system scope"
+               : NULL;
+}
+
+static const char *policy_rule(const Chip *chip, const Inst *inst) {
+    if (inst->memory.flags != 0 && (inst->memory.flags & ~flags_allowed(chip, inst)))
         return "the instruction has no such flag on this chip";
-    if (inst->memory.cache & ~layout_field_mask(layout, FIELD_CACHE))
+    if (inst->memory.cache == 0)
+        return NULL;
+    if (inst->memory.cache & ~cache_bits_allowed(chip, inst))
         return "the instruction has no such cache policy bit on this chip";
-    if (row_is_atomic(row) && inst->def_count == 0 && (inst->memory.cache & ATOMIC_RETURNS))
-        return "an atomic without a result has the cache bit that makes it return one";
-    return NULL;
+    if (row_is_atomic(inst_row(inst)) && (inst->memory.cache & ATOMIC_RETURNS))
+        return "the cache bit that makes an atomic return must be left to its result";
+    return chip->family >= FAMILY_GFX12 ? temporal_hint_rule(chip, inst) : NULL;
 }
 
 const char *memory_broken_rule(const Chip *chip, const Inst *inst) {
     const OpcodeInfo *row = inst_row(inst);
     if (!inst_offset_fits(chip, inst, inst->memory.offset))
         return "the offset is out of range";
+    if (inst->memory.offset1 != 0 && !(row->flags & OPCODE_TWO_ADDRESSES))
+        return "only two-address instructions have a second offset";
     const char *broken = register_file_rule(chip, inst);
-    if (!broken && (inst->memory.flags | inst->memory.cache))
+    if (!broken)
         broken = policy_rule(chip, inst);
-    if (broken || row->source_count == 0)
+    if (broken || row->source_count + row->def_count == 0)
         return broken;
     if (row->feature == FEATURE_GFX908_INSTS && chip->family == FAMILY_GFX9 && inst->def_count > 0)
         return "this chip's float atomics cannot return a value";

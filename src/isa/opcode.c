@@ -101,6 +101,9 @@ Opcode opcode_from_mnemonic(const Chip *chip, String mnemonic) {
     for (const Renaming *row = renamings; row < renamings + COUNT_OF(renamings); row++) {
         if (compare_name(row->mnemonic, mnemonic) != 0 || !chip_has_opcode(chip, row->opcode))
             continue;
+        // A load into LDS may share its mnemonic with the ordinary load. A later word tells.
+        if (opcode_table[row->opcode].numbers[chip->family] & NUMBER_WITH_LDS_BIT)
+            continue;
         if (renaming_applies(row, chip))
             return (Opcode)row->opcode;
         if (row->last_family < chip->family)

@@ -45,6 +45,11 @@ static inline bool type_is_16_bit(unsigned type) {
     return type == SLOT_I16 || type == SLOT_F16 || type == SLOT_BF16;
 }
 
+static inline bool type_is_float(unsigned type) {
+    return (type >= SLOT_F16 && type <= SLOT_F64) ||
+           (type >= SLOT_PACKED_F16 && type <= SLOT_PACKED_F32);
+}
+
 static inline bool type_is_64_bit(unsigned type) {
     return type == SLOT_I64 || type == SLOT_U64 || type == SLOT_F64;
 }

@@ -402,7 +402,7 @@ static const char *choose_encoding(const Parser *parser, Inst *inst) {
     bool wants_dpp = parser->suffix == ENCODING_DPP || parser->suffix == ENCODING_E64_DPP;
     if (wants_dpp && !encoding_is_dpp(inst->encoding))
         return "DPP needs a pattern of lanes";
-    if (parser->suffix == ENCODING_E32 || encoding_is_dual(parser->suffix))
+    if (parser->suffix == ENCODING_E32 || parser->suffix >= ENCODING_DUAL_X)
         return shorter != ENCODING_E32 ? "this encoding takes neither SDWA nor DPP"
                                        : try_encoding(chip, inst, (Encoding)parser->suffix);
 
@@ -436,7 +436,7 @@ static void parse_half(Scanner *scanner, InstBuffer *out, bool is_second) {
     place_operands(&parser, inst, spelled, spelled_operands(parser.opcode, def_count, spelled),
                    sources);
     for (unsigned i = 0; i < untied_source_count(row); i++) {
-        if (slot_is_packed(row->sources[i]))
+        if (slot_is_packed(row->sources[i]) || parser.opcode == OP_V_MFMA_LD_SCALE_B32)
             inst_sources(inst)[i].modifiers |= MOD_OP_SEL_HI;
         if (i >= MAX_ENCODED_SOURCES && row->sources[i].type == SLOT_LANE_MASK)
             inst_sources(inst)[i] = operand_physical(REG_VCC, chip_mask_dwords(chip));

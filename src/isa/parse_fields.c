@@ -95,7 +95,7 @@ static bool accept_select(Scanner *scanner, const char *name, Operand *operand) 
 
 static bool parse_sdwa_field(Scanner *scanner, Inst *inst) {
     const OpcodeInfo *row = inst_row(inst);
-    bool has_result = inst->def_count > 0 && !row_is_compare(row);
+    bool has_result = inst->def_count > 0 && sdwa_selects_result(row);
     if (has_result && accept_field(scanner, "dst_unused"))
         inst->alu.sdwa_unused = (uint8_t)scanner_named_value(scanner, NAMES_UNUSED_BITS, 0);
     else if (!(has_result && accept_select(scanner, "dst_sel", inst_defs(inst))) &&
@@ -238,7 +238,7 @@ static void drop_unused_defaults(Inst *inst) {
         return;
     if (inst->encoding != ENCODING_DPP)
         inst->alu.row_mask = inst->alu.bank_mask = 0;
-    if (inst->encoding != ENCODING_SDWA || row_is_compare(inst_row(inst)))
+    if (inst->encoding != ENCODING_SDWA || !sdwa_selects_result(inst_row(inst)))
         inst->alu.sdwa_unused = UNUSED_PAD;
 }
 

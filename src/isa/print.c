@@ -259,7 +259,7 @@ static void print_packed_fields(const Printer *printer) {
     else
         print_bits(out, "op_sel", op_sel_field(printer->chip, inst), count);
     unsigned op_sel_hi = op_sel_hi_field(inst) & low_bits(count);
-    if (op_sel_hi != (op_sel_hi_is_set_by_default(inst->opcode) ? low_bits(count) : 0))
+    if (op_sel_hi != (row_is_mixed(printer->row) ? 0 : low_bits(count)))
         print_list(out, "op_sel_hi", op_sel_hi, count, 1);
     if (!row_is_mixed(printer->row)) {
         print_bits(out, "neg_lo", modifier_bits(inst, MOD_NEG), count);
@@ -280,7 +280,7 @@ static void print_vop3_fields(const Printer *printer) {
         print_bits(out, "op_sel", op_sel, 2);
     } else if (spells_byte_select(printer->chip, inst->opcode)) {
         print_unless_zero(out, "byte_sel", inst->alu.byte_select);
-    } else {
+    } else if (!uses_half_syntax(printer->chip, inst) || spells_op_sel_with_halves(inst)) {
         unsigned count = op_sel_source_count(inst->opcode);
         unsigned result_bit = op_sel >> OP_SEL_RESULT_BIT;
         print_bits(out, "op_sel", (op_sel & low_bits(count)) | result_bit << count, count + 1);
@@ -289,7 +289,7 @@ static void print_vop3_fields(const Printer *printer) {
 
 static void print_sdwa_fields(const Printer *printer) {
     const Inst *inst = printer->inst;
-    if (!row_is_compare(printer->row)) {
+    if (sdwa_selects_result(printer->row)) {
         print_named(printer, " dst_sel:", NAMES_SUBWORD, operand_select(inst_defs(inst)[0]));
         print_named(printer, " dst_unused:", NAMES_UNUSED_BITS, inst->alu.sdwa_unused);
     }
@@ -343,7 +343,6 @@ static void print_flag(const Printer *printer, unsigned flags, unsigned flag) {
 }
 
 static void print_cache_policy(const Printer *printer) {
-    const unsigned bypass_at_system_scope = 3 | 3 << CACHE_SCOPE_SHIFT;
     const Inst *inst = printer->inst;
     unsigned cache = inst->memory.cache;
     if (row_is_atomic(printer->row) && inst->def_count > 0)
@@ -358,7 +357,7 @@ static void print_cache_policy(const Printer *printer) {
         return;
     }
     NameGroup hints = hint_names(inst->opcode);
-    if (cache == bypass_at_system_scope && hints != NAMES_ATOMIC_HINT)
+    if (cache == BYPASS_AT_SYSTEM_SCOPE && hints != NAMES_ATOMIC_HINT)
         buffer_printf(printer->out, " th:TH_%s_BYPASS",
                       hints == NAMES_LOAD_HINT ? "LOAD" : "STORE");
     else if (cache & CACHE_HINT_MASK)

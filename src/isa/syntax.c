@@ -73,10 +73,6 @@ bool spells_byte_select(const Chip *chip, Opcode opcode) {
            chip->family >= FAMILY_GFX12;
 }
 
-bool op_sel_hi_is_set_by_default(Opcode opcode) {
-    return !row_is_mixed(&opcode_table[opcode]) && opcode != OP_V_MFMA_LD_SCALE_B32;
-}
-
 unsigned op_sel_source_count(Opcode opcode) {
     const OpcodeInfo *row = &opcode_table[opcode];
     if (row->flags & OPCODE_RESULT_BYTE)

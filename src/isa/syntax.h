@@ -50,13 +50,14 @@ const char *dual_mnemonic(const Chip *chip, Opcode opcode);
 bool blgp_is_negation(const Chip *chip, Opcode opcode);
 // Whether `byte_select` is spelled "byte_sel:N", and not as bits of op_sel.
 bool spells_byte_select(const Chip *chip, Opcode opcode);
-bool op_sel_hi_is_set_by_default(Opcode opcode);
 // How many sources have a place in "op_sel:[...]" before the result's.
 unsigned op_sel_source_count(Opcode opcode);
 
 enum {
     MAX_SPELLED_OPERANDS = MAX_DEF_SLOTS + MAX_SOURCE_SLOTS,
     DEFAULT_BUFFER_FORMAT = 1,
+    HINT_BYPASS = 3,
+    BYPASS_AT_SYSTEM_SCOPE = HINT_BYPASS | 3 << CACHE_SCOPE_SHIFT,
 };
 
 typedef enum {
