@@ -3,7 +3,7 @@
 // Needs: legal IR with sorted blocks.
 // Leaves: function->plan, which holds until the IR next changes, and
 // - at most one block that returns, and no `unreachable`;
-// - loops with a preheader and one latch;
+// - loops with a preheader and one latch, and no phi in a block with one predecessor;
 // - no critical edge from a uniform branch;
 // - no value used outside a divergent loop that made it, other than an IR_LANE_COPY.
 #include "structure/passes.h"
@@ -156,8 +156,23 @@ static uint64_t *keep_divergence(const Function *function, const Uniformity *uni
     return kept;
 }
 
+// Such a phi would carry a value out of a loop with no block in between to make a copy in.
+static void remove_single_source_phis(Function *function) {
+    bool any = false;
+    VEC_FOR_EACH (block, &function->blocks) {
+        if (block->predecessors.count != 1)
+            continue;
+        VEC_FOR_EACH (phi, &block->phis)
+            ir_replace(function, *phi, ir_value(function, *phi)->operands[0]);
+        any |= block->phis.count != 0;
+    }
+    if (any)
+        ir_resolve_all(function);
+}
+
 void structure_control_flow(Function *function) {
     unify_exits(function);
+    remove_single_source_phis(function);
     normalise_loops(function);
     Loops loops = find_loops(function);
     Uniformity uniformity = find_uniformity(function, &loops);

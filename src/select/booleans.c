@@ -1,0 +1,243 @@
+// Compares, the logic between them, and selects.
+//
+// Every boolean is a lane mask. Almost any scalar instruction overwrites SCC, so rather than keep a
+// scalar compare's result there, each branch or scalar select that needs it does the compare again;
+// the mask then usually dies unused.
+#include "select/selector.h"
+
+#define INTEGER_COMPARES(unit, equal, unequal, bits)                                               \
+    {[ICMP_EQ] = OP_##unit##_CMP_##equal##_U##bits, [ICMP_NE] = OP_##unit##_CMP_##unequal##_U##bits,   \
+     [ICMP_UGT] = OP_##unit##_CMP_GT_U##bits,       [ICMP_UGE] = OP_##unit##_CMP_GE_U##bits,       \
+     [ICMP_ULT] = OP_##unit##_CMP_LT_U##bits,       [ICMP_ULE] = OP_##unit##_CMP_LE_U##bits,       \
+     [ICMP_SGT] = OP_##unit##_CMP_GT_I##bits,       [ICMP_SGE] = OP_##unit##_CMP_GE_I##bits,       \
+     [ICMP_SLT] = OP_##unit##_CMP_LT_I##bits,       [ICMP_SLE] = OP_##unit##_CMP_LE_I##bits}
+
+#define FLOAT_COMPARES(unit, type)                                                                 \
+    {[FCMP_OEQ] = OP_##unit##_CMP_EQ_##type,  [FCMP_OGT] = OP_##unit##_CMP_GT_##type,              \
+     [FCMP_OGE] = OP_##unit##_CMP_GE_##type,  [FCMP_OLT] = OP_##unit##_CMP_LT_##type,              \
+     [FCMP_OLE] = OP_##unit##_CMP_LE_##type,  [FCMP_ONE] = OP_##unit##_CMP_LG_##type,              \
+     [FCMP_ORD] = OP_##unit##_CMP_O_##type,   [FCMP_UNO] = OP_##unit##_CMP_U_##type,               \
+     [FCMP_UEQ] = OP_##unit##_CMP_NLG_##type, [FCMP_UGT] = OP_##unit##_CMP_NLE_##type,             \
+     [FCMP_UGE] = OP_##unit##_CMP_NLT_##type, [FCMP_ULT] = OP_##unit##_CMP_NGE_##type,             \
+     [FCMP_ULE] = OP_##unit##_CMP_NGT_##type, [FCMP_UNE] = OP_##unit##_CMP_NEQ_##type}
+
+typedef struct {
+    uint16_t scalar[FCMP_TRUE + 1];
+    uint16_t vector[FCMP_TRUE + 1];
+} CompareForms;
+
+static const CompareForms compares_i32 = {INTEGER_COMPARES(S, EQ, LG, 32),
+                                          INTEGER_COMPARES(V, EQ, NE, 32)};
+static const CompareForms compares_i64 = {{[ICMP_EQ] = OP_S_CMP_EQ_U64, [ICMP_NE] = OP_S_CMP_LG_U64},
+                                          INTEGER_COMPARES(V, EQ, NE, 64)};
+static const CompareForms compares_f16 = {FLOAT_COMPARES(S, F16), FLOAT_COMPARES(V, F16)};
+static const CompareForms compares_f32 = {FLOAT_COMPARES(S, F32), FLOAT_COMPARES(V, F32)};
+static const CompareForms compares_f64 = {{OP_NONE}, FLOAT_COMPARES(V, F64)};
+
+static const CompareForms *compare_forms(const Selector *selector, const Value *compare) {
+    Type type = ir_type(selector->ir, compare->operands[0]);
+    if (type_is_pointer(type) && !type_is_vector(type))
+        type = integer_type(type_bits(type));
+    switch (type) {
+    case TYPE_I32: return &compares_i32;
+    case TYPE_I64: return &compares_i64;
+    case TYPE_F16: return &compares_f16;
+    case TYPE_F32: return &compares_f32;
+    case TYPE_F64: return &compares_f64;
+    default: refuse_value(selector, compare);
+    }
+}
+
+static unsigned predicate_of(const Value *compare, bool inverted) {
+    return inverted ? predicate_inverted(compare->op, compare->predicate) : compare->predicate;
+}
+
+static bool is_scalar_compare(const Selector *selector, const Value *value) {
+    return (value->op == IR_ICMP || value->op == IR_FCMP) &&
+           !operand_is_vector(selector->locations[value->operands[0]].plain) &&
+           !operand_is_vector(selector->locations[value->operands[1]].plain) &&
+           chip_has_opcode(selector->chip, compare_forms(selector, value)->scalar[value->predicate]);
+}
+
+static void emit_scalar_compare(Selector *selector, const Value *compare, bool inverted) {
+    Operand left = operand_of(selector, compare->operands[0]);
+    Operand right = operand_of(selector, compare->operands[1]);
+    ALU(selector, compare_forms(selector, compare)->scalar[predicate_of(compare, inverted)], left,
+        right);
+}
+
+static Operand emit_compare(Selector *selector, const Value *compare, bool inverted) {
+    unsigned predicate = predicate_of(compare, inverted);
+    Opcode opcode = compare_forms(selector, compare)->vector[predicate];
+    if (opcode == OP_NONE)
+        return mask_constant(selector, predicate == FCMP_TRUE);
+    if (is_scalar_compare(selector, compare)) {
+        emit_scalar_compare(selector, compare, inverted);
+        return ALU(selector, MASK_OPCODE(selector->chip, S_CSELECT), mask_constant(selector, true),
+                   mask_constant(selector, false));
+    }
+    unsigned modifiers = compare->op == IR_FCMP ? MOD_NEG | MOD_ABS : 0;
+    Operand left = modified_operand_of(selector, compare->operands[0], modifiers);
+    Operand right = modified_operand_of(selector, compare->operands[1], modifiers);
+    return ALU(selector, opcode, left, right);
+}
+
+Operand select_compare(Selector *selector, const Value *value) {
+    return emit_compare(selector, value, false);
+}
+
+// Looks through "xor x, true", and flips `inverted` for each.
+static ValueId without_negation(const Selector *selector, ValueId id, bool *inverted) {
+    const Value *value = selector_value(selector, id);
+    if (value->op != IR_XOR || !value_is(ir_operand(selector->ir, value, 1), 1))
+        return id;
+    *inverted = !*inverted;
+    return value->operands[0];
+}
+
+static Condition plain_condition(Selector *selector, ValueId id) {
+    Condition condition = {.inverted = false};
+    condition.mask = operand_of(selector, without_negation(selector, id, &condition.inverted));
+    return condition;
+}
+
+Condition condition_of(Selector *selector, ValueId id, bool want_inverted) {
+    // Making the compare again here also keeps its mask short-lived, and so in VCC.
+    const Value *compare = selector_value(selector, id);
+    if ((compare->op == IR_ICMP || compare->op == IR_FCMP) && sole_use(selector, id, compare->op))
+        return (Condition){emit_compare(selector, compare, want_inverted), want_inverted};
+    return plain_condition(selector, id);
+}
+
+void test_uniform(Selector *selector, ValueId id) {
+    bool inverted = false;
+    id = without_negation(selector, id, &inverted);
+    const Chip *chip = selector->chip;
+    if (is_scalar_compare(selector, selector_value(selector, id)))
+        emit_scalar_compare(selector, selector_value(selector, id), inverted);
+    else
+        ALU(selector, inverted ? MASK_OPCODE(chip, S_ANDN2) : MASK_OPCODE(chip, S_AND),
+            mir_exec(selector->mir), operand_of(selector, id));
+}
+
+static Operand emit_mask_logic(Selector *selector, Opcode opcode, Operand left, Operand right) {
+    Operand mask = ALU(selector, opcode, left, right);
+    selector->mir->temps.items[mask.temp].flags = TEMP_LANE_MASK;
+    return mask;
+}
+
+Operand select_boolean_logic(Selector *selector, const Value *value) {
+    if (value->op != IR_AND && value->op != IR_OR && value->op != IR_XOR)
+        refuse_value(selector, value);
+    const Chip *chip = selector->chip;
+    Condition left = plain_condition(selector, value->operands[0]);
+    Condition right = plain_condition(selector, value->operands[1]);
+    if (left.inverted && !right.inverted) {
+        Condition first = right;
+        right = left;
+        left = first;
+    }
+    // By how many of the sources are inverted; if one is, it is the second.
+    const Opcode opcodes[][3] = {
+        {MASK_OPCODE(chip, S_AND), MASK_OPCODE(chip, S_ANDN2), MASK_OPCODE(chip, S_NOR)},
+        {MASK_OPCODE(chip, S_OR), MASK_OPCODE(chip, S_ORN2), MASK_OPCODE(chip, S_NAND)},
+        {MASK_OPCODE(chip, S_XOR), MASK_OPCODE(chip, S_XNOR), MASK_OPCODE(chip, S_XOR)}};
+    return emit_mask_logic(selector, opcodes[value->op - IR_AND][left.inverted + right.inverted],
+                           left.mask, right.mask);
+}
+
+Operand choose_by_lane(Selector *selector, Operand mask, Operand if_true, Operand if_false) {
+    if (if_true.dwords == 1)
+        return same_operand(if_true, if_false) && !if_true.modifiers
+                   ? if_true
+                   : ALU(selector, OP_V_CNDMASK_B32, if_false, if_true, mask);
+    Operand parts[MAX_TUPLE_DWORDS];
+    for (unsigned i = 0; i < if_true.dwords; i++) {
+        Operand one = part_of(selector, if_true, i, 1);
+        Operand other = part_of(selector, if_false, i, 1);
+        parts[i] = same_operand(one, other) ? one : ALU(selector, OP_V_CNDMASK_B32, other, one, mask);
+    }
+    return join_parts(selector, parts, if_true.dwords);
+}
+
+static bool is_scalar_choice(const Selector *selector, ValueId condition, Operand if_true,
+                             Operand if_false) {
+    return !selector_is_divergent(selector, condition) && !operand_is_vector(if_true) &&
+           !operand_is_vector(if_false) && if_true.dwords <= 2;
+}
+
+Operand choose(Selector *selector, ValueId condition, Operand if_true, Operand if_false) {
+    if (is_scalar_choice(selector, condition, if_true, if_false)) {
+        test_uniform(selector, condition);
+        return ALU(selector, if_true.dwords == 1 ? OP_S_CSELECT_B32 : OP_S_CSELECT_B64, if_true,
+                   if_false);
+    }
+    // The short form needs a VGPR as the value for true.
+    bool swap_helps = !operand_is_vector(if_true) && operand_is_vector(if_false);
+    Condition lanes = condition_of(selector, condition, swap_helps);
+    return lanes.inverted ? choose_by_lane(selector, lanes.mask, if_false, if_true)
+                          : choose_by_lane(selector, lanes.mask, if_true, if_false);
+}
+
+static Operand choose_boolean(Selector *selector, ValueId condition, Operand if_true,
+                              Operand if_false) {
+    const Chip *chip = selector->chip;
+    if (!selector_is_divergent(selector, condition))
+        return choose(selector, condition, if_true, if_false);
+    Operand mask = operand_of(selector, condition);
+    Operand taken = ALU(selector, MASK_OPCODE(chip, S_AND), if_true, mask);
+    Operand others = ALU(selector, MASK_OPCODE(chip, S_ANDN2), if_false, mask);
+    return emit_mask_logic(selector, MASK_OPCODE(chip, S_OR), taken, others);
+}
+
+// What an arm must be so that `modifiers`, applied after the select, give it back. OPERAND_NONE if
+// there is no such operand, or if it would turn an inline constant into a literal.
+static Operand arm_before_modifiers(Selector *selector, Operand arm, unsigned modifiers, Type type) {
+    if (!operand_is_constant(arm)) {
+        bool matches = arm.modifiers == modifiers;
+        arm.modifiers = 0;
+        return matches ? arm : operand_none();
+    }
+    uint64_t sign = UINT64_C(1) << (type_bits(type) - 1);
+    uint64_t bits = operand_bits(arm) ^ (modifiers & MOD_NEG ? sign : 0);
+    SlotType slot = type == TYPE_F16 ? SLOT_F16 : SLOT_F64;
+    if (((modifiers & MOD_ABS) && (bits & sign)) ||
+        (constant_is_inline(selector->chip, slot, operand_bits(arm)) &&
+         !constant_is_inline(selector->chip, slot, bits)))
+        return operand_none();
+    return type == TYPE_F64 ? operand_constant64(bits) : operand_constant((uint32_t)bits);
+}
+
+// v_cndmask_b32 has the modifiers of an f32. Those of an f16 or f64 move past it, to its users.
+static Location choose_float(Selector *selector, const Value *value, Operand if_true,
+                             Operand if_false) {
+    ValueId condition = value->operands[0];
+    Operand one = modified_operand_of(selector, value->operands[1], MOD_NEG | MOD_ABS);
+    Operand other = modified_operand_of(selector, value->operands[2], MOD_NEG | MOD_ABS);
+    unsigned modifiers = one.modifiers | other.modifiers;
+    if (modifiers && value->type == TYPE_F32 && !is_scalar_choice(selector, condition, one, other))
+        return (Location){.plain = choose(selector, condition, one, other)};
+    if (modifiers && value->type != TYPE_F32) {
+        one = arm_before_modifiers(selector, one, modifiers, value->type);
+        other = arm_before_modifiers(selector, other, modifiers, value->type);
+        if (one.kind != OPERAND_NONE && other.kind != OPERAND_NONE) {
+            Operand chosen = choose(selector, condition, one, other);
+            chosen.modifiers = (uint16_t)modifiers;
+            return (Location){apply_sign_modifiers(selector, chosen, value->type), chosen};
+        }
+    }
+    return (Location){.plain = choose(selector, condition, if_true, if_false)};
+}
+
+Location select_choice(Selector *selector, const Value *value) {
+    ValueId condition = value->operands[0];
+    if (ir_type(selector->ir, condition) != TYPE_I1 || type_is_aggregate(value->type))
+        refuse_value(selector, value);
+    Operand if_true = operand_of(selector, value->operands[1]);
+    Operand if_false = operand_of(selector, value->operands[2]);
+    if (value->type == TYPE_I1)
+        return (Location){.plain = choose_boolean(selector, condition, if_true, if_false)};
+    if (type_is_float(value->type) && !type_is_vector(value->type))
+        return choose_float(selector, value, if_true, if_false);
+    return (Location){.plain = choose(selector, condition, if_true, if_false)};
+}

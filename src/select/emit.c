@@ -1,0 +1,166 @@
+// Appends instructions. An ALU instruction is first built with the operands that it would like,
+// constants and modifiers included, and then gives them up one at a time until it is legal.
+#include "select/selector.h"
+
+static Inst *append(Selector *selector, Inst inst) {
+    inst.position = selector->position;
+    return mir_append(selector->mir, &mir_block(selector->mir, selector->block)->insts, inst);
+}
+
+Inst *emit(Selector *selector, Opcode opcode, unsigned def_count, unsigned count,
+           const Operand *operands) {
+    return append(selector,
+                  mir_new_inst(selector->mir, opcode, def_count, count - def_count, operands));
+}
+
+Inst *last_emitted(const Selector *selector) {
+    return &vec_last(&mir_block(selector->mir, selector->block)->insts);
+}
+
+static Operand new_result(Selector *selector, Slot slot) {
+    if (slot.type == SLOT_LANE_MASK)
+        return new_mask(selector);
+    return new_temp(selector, slot.accepts & ACCEPTS_VGPR ? OPERAND_VGPR : OPERAND_SGPR,
+                    slot.dwords);
+}
+
+Inst begin_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources) {
+    const OpcodeInfo *row = &opcode_table[opcode];
+    Inst inst = mir_new_inst(selector->mir, opcode, row->def_count, count, NULL);
+    for (unsigned i = 0; i < row->def_count; i++)
+        inst_defs(&inst)[i] = new_result(selector, row->defs[i]);
+    for (unsigned i = 0; i < count; i++)
+        inst_sources(&inst)[i] = sources[i];
+    // Some chips have an operation only with its operands the other way round.
+    if (!chip_has_opcode(selector->chip, opcode))
+        inst_commute(selector->chip, &inst);
+    return inst;
+}
+
+static Slot source_slot(const Inst *inst, unsigned index) {
+    return opcode_table[inst->opcode].sources[index];
+}
+
+static bool is_literal(const Selector *selector, const Inst *inst, unsigned index) {
+    Operand source = inst_sources(inst)[index];
+    Slot slot = source_slot(inst, index);
+    return operand_is_constant(source) && slot.type != SLOT_IMMEDIATE &&
+           !constant_is_inline(selector->chip, slot.type, operand_bits(source));
+}
+
+static void move_to_accepted_files(Selector *selector, Inst *inst) {
+    for (unsigned i = 0; i < inst->source_count; i++) {
+        Operand *source = &inst_sources(inst)[i];
+        unsigned accepts = source_slot(inst, i).accepts;
+        bool is_accepted = (source->kind == OPERAND_SGPR && (accepts & ACCEPTS_SGPR)) ||
+                           (source->kind == OPERAND_VGPR && (accepts & ACCEPTS_VGPR)) ||
+                           (source->kind == OPERAND_AGPR && opcode_is(inst->opcode, OPCODE_MATRIX)) ||
+                           (operand_is_constant(*source) && (accepts & ACCEPTS_CONSTANT));
+        if (!is_accepted)
+            *source = to_file(selector, *source, accepts & ACCEPTS_VGPR ? OPERAND_VGPR : OPERAND_SGPR);
+    }
+}
+
+// Before gfx10 only the short encoding holds a literal.
+static bool try_short_form(const Selector *selector, Inst *inst) {
+    const Chip *chip = selector->chip;
+    Format format = opcode_short_format(chip, inst->opcode);
+    if ((format != FORMAT_VOP1 && format != FORMAT_VOP2) || inst->def_count != 1 ||
+        inst->source_count > 2)
+        return false;
+    inst->encoding = ENCODING_E32;
+    if (inst_is_legal(chip, inst))
+        return true;
+    if (inst_commute(chip, inst)) {
+        if (inst_is_legal(chip, inst))
+            return true;
+        inst_commute(chip, inst);
+    }
+    inst->encoding = ENCODING_NATIVE;
+    return false;
+}
+
+static bool try_literal_in_sgpr(Selector *selector, Inst *inst, unsigned index) {
+    Operand *source = &inst_sources(inst)[index];
+    Operand literal = *source;
+    *source = (Operand){.kind = OPERAND_SGPR,
+                        .dwords = literal.dwords,
+                        .modifiers = literal.modifiers,
+                        .temp = UINT32_MAX,
+                        .reg = REG_NONE};
+    bool helps = inst_is_legal(selector->chip, inst);
+    *source = helps ? to_sgpr(selector, literal) : literal;
+    return helps;
+}
+
+// The order in which sources are given up: the kind that is hardest to encode goes first.
+typedef enum {
+    GIVE_UP_LITERAL,
+    GIVE_UP_SGPR,
+    GIVE_UP_INLINE_CONSTANT,
+    GIVE_UP_NEVER
+} Sacrifice;
+
+static Sacrifice sacrifice_of(const Selector *selector, const Inst *inst, unsigned index) {
+    Operand source = inst_sources(inst)[index];
+    Slot slot = source_slot(inst, index);
+    if (slot.type == SLOT_IMMEDIATE)
+        return GIVE_UP_NEVER;
+    if (operand_is_constant(source))
+        return is_literal(selector, inst, index) ? GIVE_UP_LITERAL : GIVE_UP_INLINE_CONSTANT;
+    return source.kind == OPERAND_SGPR && (slot.accepts & ACCEPTS_VGPR) ? GIVE_UP_SGPR
+                                                                        : GIVE_UP_NEVER;
+}
+
+static bool give_up_source(Selector *selector, Inst *inst, unsigned index, Sacrifice sacrifice) {
+    if (sacrifice == GIVE_UP_LITERAL && try_literal_in_sgpr(selector, inst, index))
+        return true;
+    Operand *source = &inst_sources(inst)[index];
+    bool takes_vgpr = source_slot(inst, index).accepts & ACCEPTS_VGPR;
+    *source = to_file(selector, *source, takes_vgpr ? OPERAND_VGPR : OPERAND_SGPR);
+    return inst_is_legal(selector->chip, inst);
+}
+
+static void make_legal(Selector *selector, Inst *inst) {
+    move_to_accepted_files(selector, inst);
+    if (inst_is_legal(selector->chip, inst) || try_short_form(selector, inst))
+        return;
+    for (Sacrifice sacrifice = 0; sacrifice < GIVE_UP_NEVER; sacrifice++)
+        for (unsigned i = inst->source_count; i-- > 0;)
+            if (sacrifice_of(selector, inst, i) == sacrifice &&
+                give_up_source(selector, inst, i, sacrifice))
+                return;
+    fail_at(mir_failure(selector->mir), selector->position, "cannot use %s on %s: %s",
+            opcode_name(inst->opcode), selector->chip->name,
+            inst_broken_rule(selector->chip, inst));
+}
+
+static Operand append_alu(Selector *selector, Inst *inst) {
+    if (inst_is_early_clobber(selector->chip, inst))
+        inst_defs(inst)[0].flags |= REGISTER_EARLY_CLOBBER;
+    append(selector, *inst);
+    if (inst->def_count == 0)
+        return operand_none();
+    Operand result = inst_defs(inst)[0];
+    result.flags = 0;
+    result.modifiers = 0;
+    return result;
+}
+
+Operand finish_alu(Selector *selector, Inst *inst) {
+    if (!inst_is_legal(selector->chip, inst))
+        make_legal(selector, inst);
+    return append_alu(selector, inst);
+}
+
+Operand emit_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources) {
+    Inst inst = begin_alu(selector, opcode, count, sources);
+    return finish_alu(selector, &inst);
+}
+
+Operand try_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources) {
+    if (!chip_has_opcode(selector->chip, opcode))
+        return operand_none();
+    Inst inst = begin_alu(selector, opcode, count, sources);
+    return inst_is_legal(selector->chip, &inst) ? append_alu(selector, &inst) : operand_none();
+}

@@ -1,0 +1,314 @@
+// Float arithmetic and conversions, and the other operations that are one instruction each.
+#include "select/selector.h"
+
+typedef enum {
+    FORM_16,
+    FORM_32,
+    FORM_64,
+    FORM_PACKED_16,
+    FORM_PACKED_32,
+    FORM_COUNT
+} TypeForm;
+
+// By the type of the first operand.
+typedef struct {
+    uint16_t vector[FORM_COUNT];
+    uint16_t scalar[FORM_COUNT];
+} DirectForms;
+
+#define ALL_WIDTHS(name) OP_V_##name##_F16, OP_V_##name##_F32, OP_V_##name##_F64
+#define UP_TO_F32(unit, name) OP_##unit##_##name##_F16, OP_##unit##_##name##_F32
+#define ONLY_32(name) [FORM_32] = OP_##name
+
+static const DirectForms direct_forms[IR_OP_COUNT] = {
+    [IR_FADD] = {{ALL_WIDTHS(ADD), OP_V_PK_ADD_F16, OP_V_PK_ADD_F32}, {UP_TO_F32(S, ADD)}},
+    [IR_FSUB] = {{UP_TO_F32(V, SUB), OP_V_ADD_F64}, {UP_TO_F32(S, SUB)}},
+    [IR_FMUL] = {{ALL_WIDTHS(MUL), OP_V_PK_MUL_F16, OP_V_PK_MUL_F32}, {UP_TO_F32(S, MUL)}},
+    [IR_FMA] = {{ALL_WIDTHS(FMA), OP_V_PK_FMA_F16, OP_V_PK_FMA_F32}, {UP_TO_F32(S, FMAC)}},
+    [IR_MINNUM] = {{ALL_WIDTHS(MIN), OP_V_PK_MIN_F16}, {UP_TO_F32(S, MIN)}},
+    [IR_MAXNUM] = {{ALL_WIDTHS(MAX), OP_V_PK_MAX_F16}, {UP_TO_F32(S, MAX)}},
+    [IR_CANONICALIZE] = {{ALL_WIDTHS(MAX), OP_V_PK_MAX_F16}, {UP_TO_F32(S, MAX)}},
+    [IR_FLOOR] = {{ALL_WIDTHS(FLOOR)}, {UP_TO_F32(S, FLOOR)}},
+    [IR_CEIL] = {{ALL_WIDTHS(CEIL)}, {UP_TO_F32(S, CEIL)}},
+    [IR_FTRUNC] = {{ALL_WIDTHS(TRUNC)}, {UP_TO_F32(S, TRUNC)}},
+    [IR_ROUNDEVEN] = {{ALL_WIDTHS(RNDNE)}, {UP_TO_F32(S, RNDNE)}},
+    [IR_LDEXP] = {.vector = {ALL_WIDTHS(LDEXP)}},
+    [IR_HW_RCP] = {.vector = {ALL_WIDTHS(RCP)}},
+    [IR_HW_RSQ] = {.vector = {ALL_WIDTHS(RSQ)}},
+    [IR_HW_SQRT] = {.vector = {ALL_WIDTHS(SQRT)}},
+    [IR_HW_EXP2] = {.vector = {UP_TO_F32(V, EXP)}},
+    [IR_HW_LOG2] = {.vector = {UP_TO_F32(V, LOG)}},
+    [IR_HW_SIN] = {.vector = {UP_TO_F32(V, SIN)}},
+    [IR_HW_COS] = {.vector = {UP_TO_F32(V, COS)}},
+    [IR_HW_FRACT] = {.vector = {ALL_WIDTHS(FRACT)}},
+    [IR_HW_FREXP_MANT] = {.vector = {ALL_WIDTHS(FREXP_MANT)}},
+    [IR_HW_FREXP_EXP] = {.vector = {OP_V_FREXP_EXP_I16_F16, OP_V_FREXP_EXP_I32_F32,
+                                    OP_V_FREXP_EXP_I32_F64}},
+    [IR_HW_CLASS] = {.vector = {ALL_WIDTHS(CMP_CLASS)}},
+    [IR_HW_FMED3] = {.vector = {UP_TO_F32(V, MED3)}},
+    [IR_HW_FMUL_LEGACY] = {.vector = {ONLY_32(V_MUL_LEGACY_F32)}},
+    [IR_HW_FMAD] = {.vector = {UP_TO_F32(V, MAD)}},
+    [IR_HW_DIV_FIXUP] = {.vector = {ALL_WIDTHS(DIV_FIXUP)}},
+    [IR_HW_TRIG_PREOP] = {.vector = {[FORM_64] = OP_V_TRIG_PREOP_F64}},
+    [IR_HW_CVT_PKRTZ] = {{ONLY_32(V_CVT_PKRTZ_F16_F32)}, {ONLY_32(S_CVT_PK_RTZ_F16_F32)}},
+    [IR_HW_UBFE] = {.vector = {ONLY_32(V_BFE_U32)}},
+    [IR_HW_SBFE] = {.vector = {ONLY_32(V_BFE_I32)}},
+    [IR_HW_SFFBH] = {{ONLY_32(V_FFBH_I32)}, {ONLY_32(S_FLBIT_I32)}},
+    [IR_HW_PERM] = {.vector = {ONLY_32(V_PERM_B32)}},
+    [IR_HW_ALIGNBYTE] = {.vector = {ONLY_32(V_ALIGNBYTE_B32)}},
+    [IR_HW_MUL_U24] = {.vector = {ONLY_32(V_MUL_U32_U24)}},
+    [IR_HW_MUL_I24] = {.vector = {ONLY_32(V_MUL_I32_I24)}},
+    [IR_HW_MULHI_U24] = {.vector = {ONLY_32(V_MUL_HI_U32_U24)}},
+    [IR_HW_MULHI_I24] = {.vector = {ONLY_32(V_MUL_HI_I32_I24)}},
+    [IR_BITREVERSE] = {{ONLY_32(V_BFREV_B32)}, {ONLY_32(S_BREV_B32)}},
+    [IR_FIND_HIGH_BIT] = {{ONLY_32(V_FFBH_U32)}, {ONLY_32(S_FLBIT_I32_B32)}},
+    [IR_FIND_LOW_BIT] = {{ONLY_32(V_FFBL_B32)}, {ONLY_32(S_FF1_I32_B32)}},
+    [IR_MBCNT_LO] = {.vector = {ONLY_32(V_MBCNT_LO_U32_B32)}},
+    [IR_MBCNT_HI] = {.vector = {ONLY_32(V_MBCNT_HI_U32_B32)}},
+};
+
+typedef struct {
+    uint16_t op;
+    Type from;
+    Type to;
+    uint16_t vector;
+    uint16_t scalar;
+} Conversion;
+
+static const Conversion conversions[] = {
+    {IR_FPEXT, TYPE_F16, TYPE_F32, OP_V_CVT_F32_F16, OP_S_CVT_F32_F16},
+    {IR_FPEXT, TYPE_F32, TYPE_F64, OP_V_CVT_F64_F32, OP_NONE},
+    {IR_FPTRUNC, TYPE_F32, TYPE_F16, OP_V_CVT_F16_F32, OP_S_CVT_F16_F32},
+    {IR_FPTRUNC, TYPE_F64, TYPE_F32, OP_V_CVT_F32_F64, OP_NONE},
+    {IR_FPTOSI, TYPE_F32, TYPE_I32, OP_V_CVT_I32_F32, OP_S_CVT_I32_F32},
+    {IR_FPTOUI, TYPE_F32, TYPE_I32, OP_V_CVT_U32_F32, OP_S_CVT_U32_F32},
+    {IR_FPTOSI, TYPE_F64, TYPE_I32, OP_V_CVT_I32_F64, OP_NONE},
+    {IR_FPTOUI, TYPE_F64, TYPE_I32, OP_V_CVT_U32_F64, OP_NONE},
+    {IR_SITOFP, TYPE_I32, TYPE_F32, OP_V_CVT_F32_I32, OP_S_CVT_F32_I32},
+    {IR_UITOFP, TYPE_I32, TYPE_F32, OP_V_CVT_F32_U32, OP_S_CVT_F32_U32},
+    {IR_SITOFP, TYPE_I32, TYPE_F64, OP_V_CVT_F64_I32, OP_NONE},
+    {IR_UITOFP, TYPE_I32, TYPE_F64, OP_V_CVT_F64_U32, OP_NONE},
+};
+
+// The opcodes for an operation. Either may be OP_NONE, or one that the chip lacks.
+typedef struct {
+    Opcode vector;
+    Opcode scalar;
+} Units;
+
+static TypeForm form_of(Type type) {
+    switch (type) {
+    case TYPE_F16: return FORM_16;
+    case TYPE_F32:
+    case TYPE_I32: return FORM_32;
+    case TYPE_F64: return FORM_64;
+    case TYPE_V2F16: return FORM_PACKED_16;
+    case TYPE_V2F32: return FORM_PACKED_32;
+    default: return FORM_COUNT;
+    }
+}
+
+static Units units_of(const Selector *selector, const Value *value) {
+    Type type = value->operand_count ? ir_type(selector->ir, value->operands[0]) : TYPE_VOID;
+    if (value->op >= IR_FPTRUNC && value->op <= IR_SITOFP) {
+        for (const Conversion *row = conversions; row < conversions + COUNT_OF(conversions); row++)
+            if (row->op == value->op && row->from == type && row->to == value->type)
+                return (Units){row->vector, row->scalar};
+    }
+    TypeForm form = form_of(type);
+    if (form == FORM_COUNT)
+        return (Units){OP_NONE, OP_NONE};
+    Units units = {direct_forms[value->op].vector[form], direct_forms[value->op].scalar[form]};
+    if (units.vector == OP_V_MIN_F64 && !chip_has_opcode(selector->chip, units.vector))
+        units.vector = OP_V_MIN_NUM_F64;
+    if (units.vector == OP_V_MAX_F64 && !chip_has_opcode(selector->chip, units.vector))
+        units.vector = OP_V_MAX_NUM_F64;
+    return units;
+}
+
+bool needs_vector_unit(const Selector *selector, const Value *value) {
+    Units units = units_of(selector, value);
+    return units.vector != OP_NONE && !chip_has_opcode(selector->chip, units.scalar);
+}
+
+// A vector of two equal halves is one constant that both halves read, and may then be inline.
+static Operand packed_source(Selector *selector, ValueId id) {
+    Operand source = modified_operand_of(selector, id, MOD_NEG | MOD_NEG_HI);
+    const Value *build = selector_value(selector, id);
+    if (build->op == IR_BUILD && build->operands[0] == build->operands[1]) {
+        Operand element = operand_of(selector, build->operands[0]);
+        if (source.dwords == 1)
+            return element;
+        // The instruction names a pair of registers, but reads only the first.
+        if (!operand_is_constant(element))
+            return join_pair(selector, element, (Operand){.kind = OPERAND_NONE, .dwords = 1});
+        if (constant_is_inline(selector->chip, SLOT_PACKED_F32, operand_bits(element)))
+            return operand_constant64(operand_bits(element));
+    }
+    source.modifiers |= MOD_OP_SEL_HI;
+    return source;
+}
+
+static bool reads_high_halves(const Chip *chip, Opcode opcode) {
+    if (chip->real_true16)
+        return opcode_is(opcode, OPCODE_TRUE16);
+    return opcode_is(opcode, OPCODE_OP_SEL) && chip_has(chip, FEATURE_PACKED_16_BIT_INSTS) &&
+           opcode_short_format(chip, opcode) == FORMAT_VOP3;
+}
+
+static Operand vector_source(Selector *selector, Opcode opcode, unsigned index, ValueId id) {
+    Slot slot = opcode_table[opcode].sources[index];
+    if (slot.type == SLOT_PACKED_F16 || slot.type == SLOT_PACKED_F32)
+        return packed_source(selector, id);
+    bool is_float = type_is_float(ir_type(selector->ir, id));
+    unsigned allowed = is_float && (slot.traits & SLOT_TAKES_NEG) ? MOD_NEG | MOD_ABS : 0;
+    if (slot.type == SLOT_F16 && reads_high_halves(selector->chip, opcode) &&
+        operand_is_vector(selector->locations[id].modified))
+        allowed |= MOD_HIGH;
+    return modified_operand_of(selector, id, allowed);
+}
+
+static Operand negated(Operand source, Type type) {
+    if (operand_is_constant(source) && type == TYPE_F64)
+        return operand_constant64(operand_bits(source) ^ UINT64_C(1) << 63);
+    source.modifiers ^= MOD_NEG;
+    return source;
+}
+
+// The exponent of v_ldexp_f16 has 16 bits.
+static Operand clamp_to_i16(Selector *selector, Operand word) {
+    word = compute(selector, IR_SMAX, word, operand_constant((uint32_t)INT16_MIN));
+    word = compute(selector, IR_SMIN, word, operand_constant(INT16_MAX));
+    return operand_is_constant(word) ? operand_constant(word.constant.low & 0xFFFF) : word;
+}
+
+// Adds or changes sources where the instruction is not quite the operation.
+static unsigned adapt_sources(Selector *selector, const Value *value, Opcode *opcode,
+                              Operand *sources) {
+    if (value->op == IR_FSUB && value->type == TYPE_F64)
+        sources[1] = negated(sources[1], value->type);
+    if (value->op == IR_LDEXP && value->type == TYPE_F16)
+        sources[1] = clamp_to_i16(selector, sources[1]);
+    if (value->op != IR_CANONICALIZE)
+        return value->operand_count;
+    sources[1] = sources[0];
+    bool max_suffices = chip_has(selector->chip, FEATURE_MIN_MAX_HONOUR_DENORMAL_MODE) &&
+                        selector->ir->global->attributes.ieee_mode;
+    if (!max_suffices && !type_is_vector(value->type) && opcode_is_valu(*opcode)) {
+        static const uint64_t ones[] = {0x3C00, 0x3F800000, UINT64_C(0x3FF) << 52};
+        TypeForm form = form_of(value->type);
+        *opcode = direct_forms[IR_FMUL].vector[form];
+        sources[0] = operand_part(operand_constant64(ones[form]), 0, sources[1].dwords);
+    }
+    return 2;
+}
+
+// v_fma_mix_f32 widens half sources by itself.
+static Operand select_mixed_fma(Selector *selector, const Value *value) {
+    if (!chip_has_opcode(selector->chip, OP_V_FMA_MIX_F32))
+        return operand_none();
+    Operand sources[3];
+    bool any_half = false;
+    for (unsigned i = 0; i < 3; i++) {
+        const Value *source = ir_operand(selector->ir, value, i);
+        bool is_half = source->op == IR_FPEXT && source->block == selector->ir_block &&
+                       operand_is_vector(selector->locations[source->operands[0]].plain);
+        sources[i] = is_half ? modified_operand_of(selector, source->operands[0], MOD_NEG | MOD_HIGH)
+                             : modified_operand_of(selector, value->operands[i], MOD_NEG);
+        sources[i].modifiers |= is_half ? MOD_OP_SEL_HI : 0;
+        any_half |= is_half;
+    }
+    return any_half ? try_alu(selector, OP_V_FMA_MIX_F32, 3, sources) : operand_none();
+}
+
+static Operand select_fused(Selector *selector, const Value *value) {
+    if (value->op == IR_MINNUM || value->op == IR_MAXNUM)
+        return fuse_with_operand(selector, value);
+    if (value->op == IR_FMA && value->type == TYPE_F32)
+        return select_mixed_fma(selector, value);
+    return operand_none();
+}
+
+static uint16_t inst_flags_of(const Value *value) {
+    return (value->flags & FLAG_NSZ ? INST_NO_SIGNED_ZEROS : 0) |
+           (value->flags & FLAG_NNAN ? INST_NO_NANS : 0);
+}
+
+Operand select_direct(Selector *selector, const Value *value) {
+    Units units = units_of(selector, value);
+    if (!chip_has_opcode(selector->chip, units.vector) || value->operand_count > 3)
+        refuse_value(selector, value);
+    Operand result = select_fused(selector, value);
+    if (result.kind != OPERAND_NONE)
+        return result;
+
+    bool is_scalar = chip_has_opcode(selector->chip, units.scalar);
+    for (unsigned i = 0; i < value->operand_count; i++)
+        is_scalar &= !operand_is_vector(selector->locations[value->operands[i]].plain);
+    Opcode opcode = is_scalar ? units.scalar : units.vector;
+    Operand sources[3] = {{0}};
+    unsigned modifiers = 0;
+    for (unsigned i = 0; i < value->operand_count; i++) {
+        sources[i] = is_scalar ? operand_of(selector, value->operands[i])
+                               : vector_source(selector, opcode, i, value->operands[i]);
+        modifiers |= sources[i].modifiers;
+    }
+    unsigned count = adapt_sources(selector, value, &opcode, sources);
+    Inst inst = begin_alu(selector, opcode, count, sources);
+    inst.flags = inst_flags_of(value);
+    if ((modifiers & MOD_HIGH) && selector->chip->real_true16)
+        inst.flags |= INST_TRUE16;
+    result = finish_alu(selector, &inst);
+
+    if (opcode == OP_V_FREXP_EXP_I16_F16 && value->type == TYPE_I32)
+        return extract_bits(selector, result, 0, 16, true);
+    if (value->type != TYPE_I64)
+        return result;
+    if (value->op != IR_HW_MUL_U24 && value->op != IR_HW_MUL_I24)
+        refuse_value(selector, value);
+    Opcode high = value->op == IR_HW_MUL_U24 ? OP_V_MUL_HI_U32_U24 : OP_V_MUL_HI_I32_I24;
+    return join_pair(selector, result, emit_alu(selector, high, 2, sources));
+}
+
+// The second result, the flag, is the temporary after the first.
+Operand select_division_scale(Selector *selector, const Value *value) {
+    Operand numerator = operand_of(selector, value->operands[0]);
+    Operand denominator = operand_of(selector, value->operands[1]);
+    // One of them is read twice, and must stay the same operand both times.
+    denominator = operand_is_constant(denominator) ? to_vgpr(selector, denominator) : denominator;
+    SlotType slot = numerator.dwords == 1 ? SLOT_F32 : SLOT_F64;
+    bool is_inline = operand_is_constant(numerator) &&
+                     constant_is_inline(selector->chip, slot, operand_bits(numerator));
+    if (!is_inline && (operand_is_constant(numerator) || !operand_is_vector(denominator)))
+        numerator = to_vgpr(selector, numerator);
+    bool scales_numerator = !value_is(ir_operand(selector->ir, value, 2), 0);
+    return ALU(selector, slot == SLOT_F32 ? OP_V_DIV_SCALE_F32 : OP_V_DIV_SCALE_F64,
+               scales_numerator ? numerator : denominator, denominator, numerator);
+}
+
+Operand select_division_fmas(Selector *selector, const Value *value) {
+    Operand sources[4];
+    for (unsigned i = 0; i < 3; i++)
+        sources[i] = modified_operand_of(selector, value->operands[i], MOD_NEG | MOD_ABS);
+    sources[3] = to_sgpr(selector, operand_of(selector, value->operands[3]));
+    sources[3].reg = REG_VCC;
+    return emit_alu(selector, value->type == TYPE_F32 ? OP_V_DIV_FMAS_F32 : OP_V_DIV_FMAS_F64, 4,
+                    sources);
+}
+
+void force_denormals(Selector *selector, bool forced) {
+    enum {
+        // hwreg(HW_REG_MODE, 4, 2): the two bits for f32 denormals.
+        F32_DENORMAL_FIELD = 1 | 4 << 6 | (2 - 1) << 11
+    };
+    if (selector->denormals_forced == forced)
+        return;
+    selector->denormals_forced = forced;
+    const FunctionAttributes *attributes = &selector->ir->global->attributes;
+    uint32_t mode = forced ? DENORMALS_KEPT : attributes->f32_denormals;
+    if (chip_has_opcode(selector->chip, OP_S_DENORM_MODE))
+        EMIT(selector, OP_S_DENORM_MODE, 0, operand_constant(mode | attributes->f16_f64_denormals << 2));
+    else
+        EMIT(selector, OP_S_SETREG_IMM32_B32, 0, operand_constant(mode),
+             operand_constant(F32_DENORMAL_FIELD));
+}

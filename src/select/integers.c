@@ -1,0 +1,196 @@
+// 32-bit integer arithmetic, and the three-source instructions that do two steps of it at once.
+#include "select/selector.h"
+
+typedef struct {
+    uint16_t scalar;
+    uint16_t vector;
+    bool vector_is_reversed; // It takes the shift amount first.
+} BinaryForms;
+
+static const BinaryForms binary_forms[IR_OP_COUNT] = {
+    [IR_ADD] = {OP_S_ADD_I32, OP_V_ADD_U32, false},
+    [IR_SUB] = {OP_S_SUB_I32, OP_V_SUB_U32, false},
+    [IR_MUL] = {OP_S_MUL_I32, OP_V_MUL_LO_U32, false},
+    [IR_SHL] = {OP_S_LSHL_B32, OP_V_LSHLREV_B32, true},
+    [IR_LSHR] = {OP_S_LSHR_B32, OP_V_LSHRREV_B32, true},
+    [IR_ASHR] = {OP_S_ASHR_I32, OP_V_ASHRREV_I32, true},
+    [IR_AND] = {OP_S_AND_B32, OP_V_AND_B32, false},
+    [IR_OR] = {OP_S_OR_B32, OP_V_OR_B32, false},
+    [IR_XOR] = {OP_S_XOR_B32, OP_V_XOR_B32, false},
+    [IR_SMIN] = {OP_S_MIN_I32, OP_V_MIN_I32, false},
+    [IR_SMAX] = {OP_S_MAX_I32, OP_V_MAX_I32, false},
+    [IR_UMIN] = {OP_S_MIN_U32, OP_V_MIN_U32, false},
+    [IR_UMAX] = {OP_S_MAX_U32, OP_V_MAX_U32, false},
+    [IR_UMUL_HIGH] = {OP_S_MUL_HI_U32, OP_V_MUL_HI_U32, false},
+    [IR_SMUL_HIGH] = {OP_S_MUL_HI_I32, OP_V_MUL_HI_I32, false},
+};
+
+static uint32_t fold_constants(Op op, uint32_t left, uint32_t right) {
+    int64_t signed_left = sign_extend(left, 32);
+    int64_t signed_right = sign_extend(right, 32);
+    switch (op) {
+    case IR_ADD: return left + right;
+    case IR_SUB: return left - right;
+    case IR_MUL: return left * right;
+    case IR_SHL: return left << (right & 31);
+    case IR_LSHR: return left >> (right & 31);
+    case IR_ASHR: return (uint32_t)((uint64_t)signed_left >> (right & 31));
+    case IR_AND: return left & right;
+    case IR_OR: return left | right;
+    case IR_XOR: return left ^ right;
+    case IR_SMIN: return (uint32_t)MIN(signed_left, signed_right);
+    case IR_SMAX: return (uint32_t)MAX(signed_left, signed_right);
+    case IR_UMIN: return MIN(left, right);
+    case IR_UMAX: return MAX(left, right);
+    case IR_UMUL_HIGH: return (uint32_t)((uint64_t)left * right >> 32);
+    default: return (uint32_t)((uint64_t)(signed_left * signed_right) >> 32);
+    }
+}
+
+// The halves of 64-bit values are often 0 or -1, which the IR could not see.
+static Operand fold_identity(Op op, Operand left, uint32_t right) {
+    switch (op) {
+    case IR_AND:
+    case IR_OR:
+        if (right != 0 && right != UINT32_MAX)
+            return operand_none();
+        return (right == 0) == (op == IR_OR) ? left : operand_constant(right);
+    case IR_MUL:
+    case IR_UMUL_HIGH:
+        if (right > 1)
+            return operand_none();
+        return right == 1 && op == IR_MUL ? left : operand_constant(0);
+    case IR_ADD:
+    case IR_SUB:
+    case IR_XOR:
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR: return right == 0 ? left : operand_none();
+    default: return operand_none();
+    }
+}
+
+static Operand emit_binary(Selector *selector, Op op, Operand left, Operand right) {
+    BinaryForms forms = binary_forms[op];
+    if (!operand_is_vector(left) && !operand_is_vector(right) &&
+        chip_has_opcode(selector->chip, forms.scalar))
+        return ALU(selector, forms.scalar, left, right);
+    if (forms.vector_is_reversed)
+        return ALU(selector, forms.vector, right, left);
+    if (!chip_has_opcode(selector->chip, forms.vector)) // Before gfx9 there is always a carry.
+        return ALU(selector, op == IR_ADD ? OP_V_ADD_CO_U32 : OP_V_SUB_CO_U32, left, right);
+    return ALU(selector, forms.vector, left, right);
+}
+
+Operand compute(Selector *selector, Op op, Operand left, Operand right) {
+    if (operand_is_constant(left) && operand_is_constant(right))
+        return operand_constant(fold_constants(op, left.constant.low, right.constant.low));
+    if (operand_is_constant(left) && op_is(op, PROPERTY_COMMUTATIVE)) {
+        Operand constant = left;
+        left = right;
+        right = constant;
+    }
+    if (operand_is_constant(right)) {
+        uint32_t constant = right.constant.low;
+        Operand same = fold_identity(op, left, constant);
+        if (same.kind != OPERAND_NONE)
+            return same;
+        if (op == IR_MUL && is_power_of_two(constant))
+            return emit_binary(selector, IR_SHL, left, operand_constant(trailing_zeros(constant)));
+        if (op == IR_UMUL_HIGH && is_power_of_two(constant))
+            return emit_binary(selector, IR_LSHR, left,
+                               operand_constant(32 - trailing_zeros(constant)));
+        if (op == IR_ADD && !constant_is_inline(selector->chip, SLOT_I32, constant) &&
+            constant_is_inline(selector->chip, SLOT_I32, -constant))
+            return emit_binary(selector, IR_SUB, left, operand_constant(-constant));
+    }
+    return emit_binary(selector, op, left, right);
+}
+
+Operand extract_bits(Selector *selector, Operand word, unsigned first, unsigned count,
+                     bool is_signed) {
+    if (operand_is_constant(word)) {
+        uint64_t bits = (word.constant.low >> first) & low_bits(count);
+        return operand_constant((uint32_t)(is_signed ? (uint64_t)sign_extend(bits, count) : bits));
+    }
+    if (first + count >= 32)
+        return compute(selector, is_signed ? IR_ASHR : IR_LSHR, word, operand_constant(first));
+    if (first == 0 && !is_signed)
+        return compute(selector, IR_AND, word, operand_constant((uint32_t)low_bits(count)));
+    if (operand_is_vector(word))
+        return ALU(selector, is_signed ? OP_V_BFE_I32 : OP_V_BFE_U32, word, operand_constant(first),
+                   operand_constant(count));
+    if (first == 0 && (count == 8 || count == 16))
+        return ALU(selector, count == 8 ? OP_S_SEXT_I32_I8 : OP_S_SEXT_I32_I16, word);
+    return ALU(selector, is_signed ? OP_S_BFE_I32 : OP_S_BFE_U32, word,
+               operand_constant(count << 16 | first));
+}
+
+// (x >> a) & mask, and (x << a) >> b.
+static Operand select_bit_field(Selector *selector, const Value *value) {
+    const Value *outer = ir_operand(selector->ir, value, 1);
+    const Value *shift = sole_use(selector, value->operands[0], value->op == IR_AND ? IR_LSHR : IR_SHL);
+    const Value *inner = shift ? ir_operand(selector->ir, shift, 1) : NULL;
+    if (!inner || !value_is_constant(outer) || !value_is_constant(inner) || inner->bits >= 32)
+        return operand_none();
+    Operand word = operand_of(selector, shift->operands[0]);
+    if (value->op == IR_AND && outer->bits && is_power_of_two(outer->bits + 1))
+        return extract_bits(selector, word, (unsigned)inner->bits, bit_length(outer->bits), false);
+    if (value->op != IR_AND && outer->bits >= inner->bits && outer->bits < 32)
+        return extract_bits(selector, word, (unsigned)(outer->bits - inner->bits),
+                            32 - (unsigned)outer->bits, value->op == IR_ASHR);
+    return operand_none();
+}
+
+// The scalar unit can invert a source for free.
+static Operand select_scalar_with_inverse(Selector *selector, const Value *value) {
+    for (unsigned i = 0; i < 2; i++) {
+        const Value *inverse = sole_use(selector, value->operands[i], IR_XOR);
+        if (!inverse || !value_is(ir_operand(selector->ir, inverse, 1), UINT32_MAX))
+            continue;
+        Operand sources[] = {operand_of(selector, value->operands[1 - i]),
+                             operand_of(selector, inverse->operands[0])};
+        return try_alu(selector, value->op == IR_AND ? OP_S_ANDN2_B32 : OP_S_ORN2_B32, 2, sources);
+    }
+    return operand_none();
+}
+
+static Operand select_combined(Selector *selector, const Value *value) {
+    Operand result = operand_none();
+    if (value->op == IR_AND || value->op == IR_LSHR || value->op == IR_ASHR)
+        result = select_bit_field(selector, value);
+    if (result.kind == OPERAND_NONE && (value->op == IR_AND || value->op == IR_OR))
+        result = select_scalar_with_inverse(selector, value);
+    return result.kind == OPERAND_NONE ? fuse_with_operand(selector, value) : result;
+}
+
+static Operand select_funnel_shift(Selector *selector, const Value *value) {
+    Operand high = operand_of(selector, value->operands[0]);
+    Operand low = operand_of(selector, value->operands[1]);
+    Operand amount = operand_of(selector, value->operands[2]);
+    if (operand_is_vector(high) || operand_is_vector(low) || operand_is_vector(amount))
+        return ALU(selector, OP_V_ALIGNBIT_B32, high, low, amount);
+    Operand pair = join_pair(selector, low, high);
+    amount = compute(selector, IR_AND, amount, operand_constant(31));
+    return low_dword(selector, ALU(selector, OP_S_LSHR_B64, pair, amount));
+}
+
+Operand select_integer(Selector *selector, const Value *value) {
+    Operand left = operand_of(selector, value->operands[0]);
+    bool is_scalar = !operand_is_vector(left);
+    switch (value->op) {
+    case IR_FSHR: return select_funnel_shift(selector, value);
+    case IR_ABS:
+        if (is_scalar)
+            return ALU(selector, OP_S_ABS_I32, left);
+        return compute(selector, IR_SMAX, left, compute(selector, IR_SUB, operand_constant(0), left));
+    case IR_CTPOP:
+        return is_scalar ? ALU(selector, OP_S_BCNT1_I32_B32, left)
+                         : ALU(selector, OP_V_BCNT_U32_B32, left, operand_constant(0));
+    default: break;
+    }
+    Operand combined = select_combined(selector, value);
+    if (combined.kind != OPERAND_NONE)
+        return combined;
+    return compute(selector, value->op, left, operand_of(selector, value->operands[1]));
+}

@@ -1,0 +1,163 @@
+// Instruction selection, in one sweep over the blocks.
+//
+// An operation goes to the scalar unit when all its operands are in SGPRs or constant and the chip
+// has a scalar instruction for it; otherwise its result is in a VGPR, uniform or not, and draws its
+// users to the vector unit. A user may look through its operands to fold them. The operand was
+// selected all the same, and is removed at the end if nothing else needed it.
+//
+// Needs: legal IR with a wave plan. Leaves: machine IR in SSA form, every instruction legal.
+#include "select/select.h"
+
+#include "mir/dead_code.h"
+#include "select/selector.h"
+
+void refuse_value(const Selector *selector, const Value *value) {
+    const Function *function = selector->ir;
+    Failure *failure = ir_failure(function);
+    SourcePos position = value->position ? value->position : selector->position;
+    if (value->op == IR_CALL)
+        fail_at(failure, position, "calls that cannot be inlined are not supported");
+    if (value->op == IR_INLINE_ASM)
+        fail_at(failure, position, "inline assembly is not supported");
+    Type type = value->type == TYPE_VOID && value->operand_count
+                    ? ir_type(function, value->operands[value->operand_count - 1])
+                    : value->type;
+    fail_at(failure, position, "'%s%s' of type %s is not supported on %s",
+            op_is_intrinsic(value->op) ? "llvm." : "", op_table[value->op].spelling,
+            type_name(selector->scratch, &function->module->types, type), selector->chip->name);
+}
+
+static Operand select_by_width(Selector *selector, const Value *value) {
+    switch (value->type) {
+    case TYPE_I1: return select_boolean_logic(selector, value);
+    case TYPE_I32: return select_integer(selector, value);
+    case TYPE_I64: return select_wide_integer(selector, value);
+    default: refuse_value(selector, value);
+    }
+}
+
+// Other users would read the original's constant and scalar pieces, which only hold what the last
+// lanes in the loop saw.
+static Operand select_lane_copy(Selector *selector, const Value *value) {
+    Operand original = operand_of(selector, value->operands[0]);
+    if (original.kind == OPERAND_VGPR && !selector->temps.items[original.temp].pieces)
+        return original;
+    Operand copy = new_temp(selector, OPERAND_VGPR, original.dwords);
+    EMIT(selector, OP_COPY, 1, copy, original);
+    return copy;
+}
+
+static Operand select_plain(Selector *selector, ValueId id, const Value *value) {
+    switch (value->op) {
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+    case IR_SMIN:
+    case IR_SMAX:
+    case IR_UMIN:
+    case IR_UMAX:
+    case IR_UMUL_HIGH:
+    case IR_SMUL_HIGH:
+    case IR_ABS:
+    case IR_CTPOP:
+    case IR_FSHR: return select_by_width(selector, value);
+    case IR_ICMP:
+    case IR_FCMP: return select_compare(selector, value);
+    case IR_PTRADD: return select_pointer_add(selector, value);
+    case IR_FPTRUNC:
+    case IR_FPEXT:
+    case IR_FPTOUI:
+    case IR_FPTOSI:
+    case IR_UITOFP:
+    case IR_SITOFP: return select_direct(selector, value);
+    case IR_ADDRSPACECAST: return select_space_cast(selector, value);
+    case IR_IS_SHARED:
+    case IR_IS_PRIVATE: return select_space_test(selector, value);
+    case IR_BUILD: return select_build(selector, value);
+    case IR_LANE_COPY: return select_lane_copy(selector, value);
+    case IR_ALLOCA: return select_alloca(selector, value);
+    case IR_LOAD: return select_load(selector, value);
+    case IR_STORE: select_store(selector, value); return operand_none();
+    case IR_ATOMIC_RMW:
+    case IR_CMPXCHG: return select_atomic(selector, id);
+    case IR_MFMA:
+    case IR_WMMA: return select_matrix(selector, value);
+    case IR_WORKITEM_ID_X:
+    case IR_WORKITEM_ID_Y:
+    case IR_WORKITEM_ID_Z:
+    case IR_WORKGROUP_ID_X:
+    case IR_WORKGROUP_ID_Y:
+    case IR_WORKGROUP_ID_Z:
+    case IR_DISPATCH_PTR:
+    case IR_DISPATCH_ID:
+    case IR_QUEUE_PTR:
+    case IR_KERNARG_SEGMENT_PTR:
+    case IR_IMPLICITARG_PTR: return select_input(selector, value);
+    default: return select_intrinsic(selector, value);
+    }
+}
+
+static Location select_value(Selector *selector, ValueId id, const Value *value) {
+    switch (value->op) {
+    case IR_FNEG:
+    case IR_FABS:
+    case IR_COPYSIGN: return select_sign_operation(selector, value);
+    case IR_SELECT: return select_choice(selector, value);
+    case IR_EXTRACT: return select_extract(selector, value);
+    case IR_TRUNC:
+    case IR_ZEXT:
+    case IR_SEXT:
+    case IR_ANYEXT:
+    case IR_BITCAST:
+    case IR_PTRTOINT:
+    case IR_INTTOPTR:
+    case IR_FREEZE: return select_integer_cast(selector, value);
+    default: return (Location){.plain = select_plain(selector, id, value)};
+    }
+}
+
+static void select_block(Selector *selector, BlockId block) {
+    bool flushes = selector->ir->global->attributes.f32_denormals != DENORMALS_KEPT;
+    enter_block(selector, block);
+    VEC_FOR_EACH (id, &ir_block(selector->ir, block)->body) {
+        const Value *value = selector_value(selector, *id);
+        selector->position = value->position;
+        if (flushes && value->op != IR_FNEG)
+            force_denormals(selector, value->flags & FLAG_KEEPS_DENORMALS);
+        if (op_is(value->op, PROPERTY_TERMINATOR))
+            leave_block(selector, value);
+        else
+            selector->locations[*id] = select_value(selector, *id, value);
+    }
+}
+
+MirFunction *select_instructions(Function *function) {
+    CHECK(ir_failure(function), function->plan != NULL);
+    Arena *scratch = function->scratch;
+    Selector *selector = NEW(scratch, Selector);
+    selector->ir = function;
+    selector->chip = function->chip;
+    selector->scratch = scratch;
+    selector->position = function->global->position;
+    selector->preheader = NO_BLOCK;
+    selector->use_counts = ir_count_uses(function);
+    selector->locations = NEW_ARRAY(scratch, Location, function->value_count);
+    selector->mir = mir_new_function(function->module, function->global, function->chip,
+                                     function->arena, scratch);
+    vec_push(scratch, &selector->temps, (TempFacts){0});
+
+    create_blocks(selector);
+    place_lds_variables(selector);
+    receive_inputs(selector);
+    note_argument_use(selector);
+    for (BlockId block = 0; block < function->blocks.count; block++)
+        select_block(selector, block);
+    remove_dead_instructions(selector->mir);
+    return selector->mir;
+}

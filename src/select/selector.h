@@ -1,0 +1,231 @@
+// What the parts of instruction selection share.
+#ifndef WAVELC_SELECT_SELECTOR_H
+#define WAVELC_SELECT_SELECTOR_H
+
+#include "isa/legality.h"
+#include "mir/mir.h"
+#include "structure/plan.h"
+
+// Where a selected value is. A 16-bit value is in the low half, with anything above it. A boolean
+// is a lane mask, also when it is uniform.
+typedef struct {
+    Operand plain;
+    // The same value as another register with modifiers (negated, absolute, a high half), for the
+    // users that take them, or OPERAND_NONE. If all users do, the plain form dies unused.
+    Operand modified;
+} Location;
+
+typedef struct {
+    Operand original;
+    Operand copy;
+    BlockId block; // The machine block that has the copy.
+    uint32_t age;  // Its place in that block.
+} RecentCopy;
+
+// The buffer resource through which global memory was last reached.
+typedef struct {
+    BlockId block;
+    bool has_vector_address;
+    Operand base;
+    Operand resource;
+} ResourceCache;
+
+typedef struct {
+    const Operand *pieces; // The sources of the REG_SEQUENCE that made it, if one did.
+    bool is_fused;         // Its instruction already does two operations.
+    bool high_half_is_zero;
+} TempFacts;
+
+enum {
+    RECENT_COPY_COUNT = 64,
+    MAX_TUPLE_DWORDS = 32,
+};
+
+typedef struct {
+    const Function *ir;
+    MirFunction *mir;
+    const Chip *chip;
+    Arena *scratch;
+    const uint32_t *use_counts;
+    Location *locations;
+
+    BlockId ir_block;
+    BlockId block; // The machine block being filled.
+    SourcePos position;
+    BlockId preheader; // The machine block before the innermost loop, or NO_BLOCK.
+    uint8_t *hoisted_constants; // How many each machine block has been given.
+    bool m0_is_lds_limit;
+    bool denormals_forced;
+
+    VEC(TempFacts) temps;
+    RecentCopy recent_copies[RECENT_COPY_COUNT];
+    ResourceCache recent_resource;
+
+    Operand inputs[INPUT_COUNT];
+    Operand implicit_arguments; // In a plain function; a kernel finds them after its own.
+    Operand return_address;
+    KernargLayout kernargs;
+    struct Flow *flow;
+} Selector;
+
+_Noreturn void refuse_value(const Selector *selector, const Value *value);
+
+static inline Value *selector_value(const Selector *selector, ValueId id) {
+    return ir_value(selector->ir, id);
+}
+
+static inline bool selector_is_divergent(const Selector *selector, ValueId id) {
+    return bitset_has(selector->ir->plan->divergent_values, id);
+}
+
+// The value if it is this operation, in this block, and used once, so that folding it into its
+// user saves an instruction and moves no work into a loop. Otherwise NULL.
+static inline const Value *sole_use(const Selector *selector, ValueId id, Op op) {
+    const Value *value = selector_value(selector, id);
+    return value->op == op && selector->use_counts[id] == 1 && value->block == selector->ir_block
+               ? value
+               : NULL;
+}
+
+static inline bool operand_is(Operand operand, uint64_t bits) {
+    return operand_is_constant(operand) && operand_bits(operand) == bits;
+}
+
+// operands.c: values as operands, and operands moved between register files.
+
+unsigned dwords_of(const Selector *selector, Type type);
+Operand new_temp(Selector *selector, OperandKind file, unsigned dwords);
+Operand new_mask(Selector *selector);
+Operand mask_constant(const Selector *selector, bool all_lanes);
+bool same_operand(Operand a, Operand b);
+// An undefined value reads as 0.
+Operand operand_of(Selector *selector, ValueId id);
+// The form with modifiers, if there is one and it has no others than `allowed`.
+Operand modified_operand_of(Selector *selector, ValueId id, unsigned allowed);
+Operand part_of(const Selector *selector, Operand whole, unsigned first, unsigned dwords);
+Operand join_parts(Selector *selector, const Operand *parts, unsigned count);
+// These keep the operand's modifiers. A vector operand must be uniform to go to an SGPR.
+Operand to_file(Selector *selector, Operand operand, OperandKind file);
+
+static inline Operand to_vgpr(Selector *selector, Operand operand) {
+    return to_file(selector, operand, OPERAND_VGPR);
+}
+
+static inline Operand to_sgpr(Selector *selector, Operand operand) {
+    return to_file(selector, operand, OPERAND_SGPR);
+}
+
+static inline Operand low_dword(const Selector *selector, Operand pair) {
+    return part_of(selector, pair, 0, 1);
+}
+
+static inline Operand high_dword(const Selector *selector, Operand pair) {
+    return part_of(selector, pair, 1, 1);
+}
+
+static inline Operand join_pair(Selector *selector, Operand low, Operand high) {
+    return join_parts(selector, (Operand[]){low, high}, 2);
+}
+
+// emit.c: instructions, with their operands made legal.
+
+// Appends the instruction as it is.
+Inst *emit(Selector *selector, Opcode opcode, unsigned def_count, unsigned count,
+           const Operand *operands);
+#define EMIT(selector, opcode, def_count, ...)                                                     \
+    emit(selector, opcode, def_count, COUNT_OF(((Operand[]){__VA_ARGS__})),                        \
+         (Operand[]){__VA_ARGS__})
+
+// An ALU instruction with new results, not yet in the block. finish_alu moves the sources that it
+// cannot take to registers, appends it, and returns its first result.
+Inst begin_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources);
+Operand finish_alu(Selector *selector, Inst *inst);
+Operand emit_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources);
+#define ALU(selector, opcode, ...)                                                                 \
+    emit_alu(selector, opcode, COUNT_OF(((Operand[]){__VA_ARGS__})), (Operand[]){__VA_ARGS__})
+// OPERAND_NONE if the chip lacks the opcode, or if it would take a copy to make it legal.
+Operand try_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources);
+Inst *last_emitted(const Selector *selector);
+
+// Arithmetic on operands. It is scalar if the operands are and the chip can, and folds constants.
+
+Operand compute(Selector *selector, Op op, Operand left, Operand right);
+Operand add_wide(Selector *selector, Operand left, Operand right);
+// For an address of 32 or 64 bits.
+Operand add_offset(Selector *selector, Operand address, int64_t offset);
+Operand extract_bits(Selector *selector, Operand word, unsigned first, unsigned count,
+                     bool is_signed);
+// A three-source instruction for `value` and one of its operands, or OPERAND_NONE.
+Operand fuse_with_operand(Selector *selector, const Value *value);
+
+// booleans.c
+
+typedef struct {
+    Operand mask;
+    bool inverted; // The mask has the lanes where the condition is false.
+} Condition;
+
+// Tries to give the mask the wanted sense, where that costs nothing.
+Condition condition_of(Selector *selector, ValueId id, bool want_inverted);
+// Sets SCC to a uniform condition. Fetch the other operands first, since that may overwrite it.
+void test_uniform(Selector *selector, ValueId id);
+Operand choose(Selector *selector, ValueId condition, Operand if_true, Operand if_false);
+Operand choose_by_lane(Selector *selector, Operand mask, Operand if_true, Operand if_false);
+
+// Each of these selects one family of operations, and returns where the result is.
+
+Operand select_boolean_logic(Selector *selector, const Value *value);
+Operand select_compare(Selector *selector, const Value *value);
+Location select_choice(Selector *selector, const Value *value);
+Operand select_integer(Selector *selector, const Value *value);
+Operand select_wide_integer(Selector *selector, const Value *value);
+Operand select_pointer_add(Selector *selector, const Value *value);
+Location select_sign_operation(Selector *selector, const Value *value);
+Operand select_direct(Selector *selector, const Value *value);
+Operand select_division_scale(Selector *selector, const Value *value);
+Operand select_division_fmas(Selector *selector, const Value *value);
+Location select_integer_cast(Selector *selector, const Value *value);
+Operand select_build(Selector *selector, const Value *value);
+Location select_extract(Selector *selector, const Value *value);
+Operand select_load(Selector *selector, const Value *value);
+void select_store(Selector *selector, const Value *value);
+Operand select_atomic(Selector *selector, ValueId id);
+Operand select_alloca(Selector *selector, const Value *value);
+Operand select_space_cast(Selector *selector, const Value *value);
+Operand select_space_test(Selector *selector, const Value *value);
+Operand select_input(Selector *selector, const Value *value);
+Operand select_intrinsic(Selector *selector, const Value *value);
+Operand select_matrix(Selector *selector, const Value *value);
+void select_return(Selector *selector, const Value *value);
+
+// floats.c and signs.c
+
+// The register with MOD_NEG and MOD_ABS applied to it, as a float of this type.
+Operand apply_sign_modifiers(Selector *selector, Operand operand, Type type);
+// Whether this is one of the operations that the chip has only a vector instruction for.
+bool needs_vector_unit(const Selector *selector, const Value *value);
+void force_denormals(Selector *selector, bool forced);
+
+// scalar_loads.c
+
+bool may_load_as_scalar(const Selector *selector, const Value *load);
+Operand select_scalar_load(Selector *selector, const Value *value, unsigned dwords);
+Operand load_constant_data(Selector *selector, Operand base, uint32_t offset, unsigned dwords);
+
+// globals.c, inputs.c and argument_use.c
+
+bool needs_aperture(const Function *function, const Value *value);
+void place_lds_variables(Selector *selector);
+Operand address_of_global(Selector *selector, const Value *value);
+void receive_inputs(Selector *selector);
+// A dword of the hidden arguments, at a byte offset.
+Operand load_implicit_argument(Selector *selector, unsigned offset);
+void note_argument_use(Selector *selector);
+
+// control.c
+
+void create_blocks(Selector *selector);
+void enter_block(Selector *selector, BlockId id);
+void leave_block(Selector *selector, const Value *terminator);
+
+#endif
