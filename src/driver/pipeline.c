@@ -5,6 +5,7 @@
 #include "object/passes.h"
 #include "opt/passes.h"
 #include "regalloc/passes.h"
+#include "select/select.h"
 #include "structure/passes.h"
 
 // Where llc has a pass with the same job, the name is llc's, so that one test can drive both
@@ -42,6 +43,8 @@ const Pass pipeline[] = {
     {"sink", OPTIONAL, .on_ir = sink_index_arithmetic},
 
     // Structure the control flow, and select instructions.
+    {"structurize", REQUIRED, .on_ir = structure_control_flow},
+    {"amdgpu-isel", REQUIRED, .select = select_instructions},
 
     // Optimise and schedule the machine IR in SSA form.
 

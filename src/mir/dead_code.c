@@ -73,7 +73,8 @@ static void dissolve(Reads *reads, const Inst *sequence) {
         uint32_t mask = (uint32_t)low_bits(piece.dwords);
         if (operand_is_temp(piece)) {
             reads[piece.temp].read |= ((tuple->read >> start) & mask) << piece.part;
-            reads[piece.temp].read_with_next |= ((tuple->read_with_next >> start) & mask) << piece.part;
+            reads[piece.temp].read_with_next |= ((tuple->read_with_next >> start) & mask)
+                                                << piece.part;
         }
         start += piece.dwords;
     }

@@ -15,11 +15,11 @@ typedef enum {
 
 typedef struct {
     MemoryFamily family;
-    Operand vector;   // Each of these three may be OPERAND_NONE.
-    Operand scalar;   // A base, or a buffer's resource.
-    Operand soffset;  // Of a buffer.
-    uint16_t flags;   // MEMORY_OFFEN or MEMORY_ADDR64.
-    int64_t offset;   // Not yet known to fit an immediate.
+    Operand vector;  // Each of these three may be OPERAND_NONE.
+    Operand scalar;  // A base, or a buffer's resource.
+    Operand soffset; // Of a buffer.
+    uint16_t flags;  // MEMORY_OFFEN or MEMORY_ADDR64.
+    int64_t offset;  // Not yet known to fit an immediate.
     bool may_reach_lds;
     const Access *access;
 } Address;

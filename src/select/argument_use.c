@@ -105,7 +105,8 @@ static uint64_t implicit_dwords_read_by(const Function *function, const Value *u
         offset += user->op == IR_LOAD ? user->access.offset : 0;
         if (user->op != IR_LOAD || offset < 0 || offset >= IMPLICIT_ARGUMENT_BYTES)
             return UINT64_MAX;
-        unsigned bytes = user->access.narrow_bytes ? user->access.narrow_bytes : type_bits(user->type) / 8;
+        unsigned bytes =
+            user->access.narrow_bytes ? user->access.narrow_bytes : type_bits(user->type) / 8;
         return low_bits((unsigned)(offset + bytes + 3) / 4) & ~low_bits((unsigned)offset / 4);
     }
     return 0;
@@ -121,8 +122,10 @@ void note_argument_use(Selector *selector) {
         return;
     VEC_FOR_EACH (block, &function->blocks) {
         VEC_FOR_EACH (id, &block->phis)
-            inputs->implicit_dwords_read |= implicit_dwords_read_by(function, ir_value(function, *id));
+            inputs->implicit_dwords_read |=
+                implicit_dwords_read_by(function, ir_value(function, *id));
         VEC_FOR_EACH (id, &block->body)
-            inputs->implicit_dwords_read |= implicit_dwords_read_by(function, ir_value(function, *id));
+            inputs->implicit_dwords_read |=
+                implicit_dwords_read_by(function, ir_value(function, *id));
     }
 }

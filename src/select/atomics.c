@@ -7,7 +7,8 @@ typedef struct {
     uint16_t ds_without_result;
 } AtomicForms;
 
-#define MEMORY(name) OP_GLOBAL_ATOMIC_##name, OP_FLAT_ATOMIC_##name, OP_NONE, OP_BUFFER_ATOMIC_##name
+#define MEMORY(name)                                                                               \
+    OP_GLOBAL_ATOMIC_##name, OP_FLAT_ATOMIC_##name, OP_NONE, OP_BUFFER_ATOMIC_##name
 #define FORMS(name, ds_name, ds_type)                                                              \
     {{MEMORY(name), OP_DS_##ds_name##_RTN_##ds_type}, OP_DS_##ds_name##_##ds_type}
 #define BOTH_WIDTHS(name, ds_name, ds_letter)                                                      \
@@ -52,7 +53,8 @@ static unsigned gather_data(Selector *selector, const Value *value, MemoryFamily
 
 Operand select_atomic(Selector *selector, ValueId id) {
     const Value *value = selector_value(selector, id);
-    if (type_is_vector(value->type) || (type_bits(value->type) != 32 && type_bits(value->type) != 64))
+    if (type_is_vector(value->type) ||
+        (type_bits(value->type) != 32 && type_bits(value->type) != 64))
         refuse_value(selector, value);
     unsigned dwords = dwords_of(selector, value->type);
     bool has_old_order = chip_has_opcode(selector->chip, OP_DS_CMPST_B32);
@@ -63,7 +65,8 @@ Operand select_atomic(Selector *selector, ValueId id) {
     Opcode opcode = forms->by_family[address.family];
     if (!chip_has_opcode(selector->chip, opcode) || address.flags == MEMORY_OFFEN)
         refuse_value(selector, value);
-    bool returns = selector->use_counts[id] || (address.family == BY_DS && !forms->ds_without_result);
+    bool returns =
+        selector->use_counts[id] || (address.family == BY_DS && !forms->ds_without_result);
     if (!returns && address.family == BY_DS)
         opcode = forms->ds_without_result;
 

@@ -6,11 +6,17 @@
 #include "select/selector.h"
 
 #define INTEGER_COMPARES(unit, equal, unequal, bits)                                               \
-    {[ICMP_EQ] = OP_##unit##_CMP_##equal##_U##bits, [ICMP_NE] = OP_##unit##_CMP_##unequal##_U##bits,   \
-     [ICMP_UGT] = OP_##unit##_CMP_GT_U##bits,       [ICMP_UGE] = OP_##unit##_CMP_GE_U##bits,       \
-     [ICMP_ULT] = OP_##unit##_CMP_LT_U##bits,       [ICMP_ULE] = OP_##unit##_CMP_LE_U##bits,       \
-     [ICMP_SGT] = OP_##unit##_CMP_GT_I##bits,       [ICMP_SGE] = OP_##unit##_CMP_GE_I##bits,       \
-     [ICMP_SLT] = OP_##unit##_CMP_LT_I##bits,       [ICMP_SLE] = OP_##unit##_CMP_LE_I##bits}
+    {                                                                                              \
+        [ICMP_EQ] = OP_##unit##_CMP_##equal##_U##bits,                                             \
+        [ICMP_NE] = OP_##unit##_CMP_##unequal##_U##bits,                                           \
+        [ICMP_UGT] = OP_##unit##_CMP_GT_U##bits,                                                   \
+        [ICMP_UGE] = OP_##unit##_CMP_GE_U##bits,                                                   \
+        [ICMP_ULT] = OP_##unit##_CMP_LT_U##bits,                                                   \
+        [ICMP_ULE] = OP_##unit##_CMP_LE_U##bits,                                                   \
+        [ICMP_SGT] = OP_##unit##_CMP_GT_I##bits,                                                   \
+        [ICMP_SGE] = OP_##unit##_CMP_GE_I##bits,                                                   \
+        [ICMP_SLT] = OP_##unit##_CMP_LT_I##bits,                                                   \
+        [ICMP_SLE] = OP_##unit##_CMP_LE_I##bits}
 
 #define FLOAT_COMPARES(unit, type)                                                                 \
     {[FCMP_OEQ] = OP_##unit##_CMP_EQ_##type,  [FCMP_OGT] = OP_##unit##_CMP_GT_##type,              \
@@ -28,8 +34,8 @@ typedef struct {
 
 static const CompareForms compares_i32 = {INTEGER_COMPARES(S, EQ, LG, 32),
                                           INTEGER_COMPARES(V, EQ, NE, 32)};
-static const CompareForms compares_i64 = {{[ICMP_EQ] = OP_S_CMP_EQ_U64, [ICMP_NE] = OP_S_CMP_LG_U64},
-                                          INTEGER_COMPARES(V, EQ, NE, 64)};
+static const CompareForms compares_i64 = {
+    {[ICMP_EQ] = OP_S_CMP_EQ_U64, [ICMP_NE] = OP_S_CMP_LG_U64}, INTEGER_COMPARES(V, EQ, NE, 64)};
 static const CompareForms compares_f16 = {FLOAT_COMPARES(S, F16), FLOAT_COMPARES(V, F16)};
 static const CompareForms compares_f32 = {FLOAT_COMPARES(S, F32), FLOAT_COMPARES(V, F32)};
 static const CompareForms compares_f64 = {{OP_NONE}, FLOAT_COMPARES(V, F64)};
@@ -56,7 +62,8 @@ static bool is_scalar_compare(const Selector *selector, const Value *value) {
     return (value->op == IR_ICMP || value->op == IR_FCMP) &&
            !operand_is_vector(selector->locations[value->operands[0]].plain) &&
            !operand_is_vector(selector->locations[value->operands[1]].plain) &&
-           chip_has_opcode(selector->chip, compare_forms(selector, value)->scalar[value->predicate]);
+           chip_has_opcode(selector->chip,
+                           compare_forms(selector, value)->scalar[value->predicate]);
 }
 
 static void emit_scalar_compare(Selector *selector, const Value *compare, bool inverted) {
@@ -155,7 +162,8 @@ Operand choose_by_lane(Selector *selector, Operand mask, Operand if_true, Operan
     for (unsigned i = 0; i < if_true.dwords; i++) {
         Operand one = part_of(selector, if_true, i, 1);
         Operand other = part_of(selector, if_false, i, 1);
-        parts[i] = same_operand(one, other) ? one : ALU(selector, OP_V_CNDMASK_B32, other, one, mask);
+        parts[i] =
+            same_operand(one, other) ? one : ALU(selector, OP_V_CNDMASK_B32, other, one, mask);
     }
     return join_parts(selector, parts, if_true.dwords);
 }
@@ -192,7 +200,8 @@ static Operand choose_boolean(Selector *selector, ValueId condition, Operand if_
 
 // What an arm must be so that `modifiers`, applied after the select, give it back. OPERAND_NONE if
 // there is no such operand, or if it would turn an inline constant into a literal.
-static Operand arm_before_modifiers(Selector *selector, Operand arm, unsigned modifiers, Type type) {
+static Operand arm_before_modifiers(Selector *selector, Operand arm, unsigned modifiers,
+                                    Type type) {
     if (!operand_is_constant(arm)) {
         bool matches = arm.modifiers == modifiers;
         arm.modifiers = 0;

@@ -40,7 +40,8 @@ void create_blocks(Selector *selector) {
 }
 
 // Adds a linear edge, and a branch for it unless the wave gets there by falling through.
-static void send_wave(Selector *selector, Opcode branch, BlockId target, const Variable *variables) {
+static void send_wave(Selector *selector, Opcode branch, BlockId target,
+                      const Variable *variables) {
     BlockFlow *flow = &selector->flow->blocks[target];
     mir_add_edge(selector->mir, GRAPH_LINEAR, selector->block, flow->entrance);
     if (flow->entrance <= selector->block)
@@ -54,8 +55,9 @@ static void send_wave(Selector *selector, Opcode branch, BlockId target, const V
 static void pass_gate(Selector *selector, BlockId id) {
     Flow *flow = selector->flow;
     const BlockPlan *plan = plan_of(selector, id);
-    Operand lanes = plan->rejoins == NO_BLOCK ? variable_value(selector, flow->variables, lanes_key(id))
-                                              : flow->blocks[plan->rejoins].saved_lanes;
+    Operand lanes = plan->rejoins == NO_BLOCK
+                        ? variable_value(selector, flow->variables, lanes_key(id))
+                        : flow->blocks[plan->rejoins].saved_lanes;
     if (lanes.kind != OPERAND_NONE)
         EMIT(selector, MASK_OPCODE(selector->chip, S_MOV), 1, mir_exec(selector->mir), lanes);
     flow->known_lanes = operand_is_temp(lanes) ? lanes : operand_none();
@@ -84,7 +86,8 @@ void enter_block(Selector *selector, BlockId id) {
 static Operand active_lanes(Selector *selector) {
     Flow *flow = selector->flow;
     if (flow->known_lanes.kind == OPERAND_NONE)
-        flow->known_lanes = ALU(selector, MASK_OPCODE(selector->chip, S_MOV), mir_exec(selector->mir));
+        flow->known_lanes =
+            ALU(selector, MASK_OPCODE(selector->chip, S_MOV), mir_exec(selector->mir));
     return flow->known_lanes;
 }
 
@@ -115,7 +118,8 @@ static void leave_uniformly(Selector *selector, ValueId condition, const BlockId
     pass_to_phis(selector, variables, targets[1]);
     test_uniform(selector, condition);
     unsigned nearer = targets[1] < targets[0];
-    send_wave(selector, nearer ? OP_S_CBRANCH_SCC1 : OP_S_CBRANCH_SCC0, targets[1 - nearer], variables);
+    send_wave(selector, nearer ? OP_S_CBRANCH_SCC1 : OP_S_CBRANCH_SCC0, targets[1 - nearer],
+              variables);
     send_wave(selector, OP_S_BRANCH, targets[nearer], variables);
 }
 
@@ -155,8 +159,9 @@ static const Variable *part_lanes(Selector *selector, const Variable *variables,
     }
     for (unsigned i = 0; i < 2; i++)
         if (targets[i] != plan->stays && collects_lanes(selector, targets[i]))
-            variables = with_waiting_lanes(selector, variables, targets[i],
-                                           ALU(selector, narrowing_opcode(chip, i == 1), exec, mask));
+            variables =
+                with_waiting_lanes(selector, variables, targets[i],
+                                   ALU(selector, narrowing_opcode(chip, i == 1), exec, mask));
     if (plan->stays != NO_BLOCK)
         narrow_exec(selector, mask, leaving == 0, false);
     return variables;

@@ -52,12 +52,14 @@ static void move_to_accepted_files(Selector *selector, Inst *inst) {
     for (unsigned i = 0; i < inst->source_count; i++) {
         Operand *source = &inst_sources(inst)[i];
         unsigned accepts = source_slot(inst, i).accepts;
-        bool is_accepted = (source->kind == OPERAND_SGPR && (accepts & ACCEPTS_SGPR)) ||
-                           (source->kind == OPERAND_VGPR && (accepts & ACCEPTS_VGPR)) ||
-                           (source->kind == OPERAND_AGPR && opcode_is(inst->opcode, OPCODE_MATRIX)) ||
-                           (operand_is_constant(*source) && (accepts & ACCEPTS_CONSTANT));
+        bool is_accepted =
+            (source->kind == OPERAND_SGPR && (accepts & ACCEPTS_SGPR)) ||
+            (source->kind == OPERAND_VGPR && (accepts & ACCEPTS_VGPR)) ||
+            (source->kind == OPERAND_AGPR && opcode_is(inst->opcode, OPCODE_MATRIX)) ||
+            (operand_is_constant(*source) && (accepts & ACCEPTS_CONSTANT));
         if (!is_accepted)
-            *source = to_file(selector, *source, accepts & ACCEPTS_VGPR ? OPERAND_VGPR : OPERAND_SGPR);
+            *source =
+                to_file(selector, *source, accepts & ACCEPTS_VGPR ? OPERAND_VGPR : OPERAND_SGPR);
     }
 }
 

@@ -213,8 +213,9 @@ static Operand select_mixed_fma(Selector *selector, const Value *value) {
         const Value *source = ir_operand(selector->ir, value, i);
         bool is_half = source->op == IR_FPEXT && source->block == selector->ir_block &&
                        operand_is_vector(selector->locations[source->operands[0]].plain);
-        sources[i] = is_half ? modified_operand_of(selector, source->operands[0], MOD_NEG | MOD_HIGH)
-                             : modified_operand_of(selector, value->operands[i], MOD_NEG);
+        sources[i] = is_half
+                         ? modified_operand_of(selector, source->operands[0], MOD_NEG | MOD_HIGH)
+                         : modified_operand_of(selector, value->operands[i], MOD_NEG);
         sources[i].modifiers |= is_half ? MOD_OP_SEL_HI : 0;
         any_half |= is_half;
     }
@@ -307,7 +308,8 @@ void force_denormals(Selector *selector, bool forced) {
     const FunctionAttributes *attributes = &selector->ir->global->attributes;
     uint32_t mode = forced ? DENORMALS_KEPT : attributes->f32_denormals;
     if (chip_has_opcode(selector->chip, OP_S_DENORM_MODE))
-        EMIT(selector, OP_S_DENORM_MODE, 0, operand_constant(mode | attributes->f16_f64_denormals << 2));
+        EMIT(selector, OP_S_DENORM_MODE, 0,
+             operand_constant(mode | attributes->f16_f64_denormals << 2));
     else
         EMIT(selector, OP_S_SETREG_IMM32_B32, 0, operand_constant(mode),
              operand_constant(F32_DENORMAL_FIELD));

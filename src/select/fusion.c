@@ -45,8 +45,10 @@ static bool bounds_are_ordered(const Fusion *fusion, Operand inner_bound, Operan
     if (!operand_is_constant(inner_bound) || !operand_is_constant(outer_bound))
         return false;
     bool is_signed = fusion->opcode == OP_V_MED3_I32;
-    int64_t inner = is_signed ? sign_extend(inner_bound.constant.low, 32) : inner_bound.constant.low;
-    int64_t outer = is_signed ? sign_extend(outer_bound.constant.low, 32) : outer_bound.constant.low;
+    int64_t inner =
+        is_signed ? sign_extend(inner_bound.constant.low, 32) : inner_bound.constant.low;
+    int64_t outer =
+        is_signed ? sign_extend(outer_bound.constant.low, 32) : outer_bound.constant.low;
     return fusion->outer == IR_SMIN || fusion->outer == IR_UMIN ? inner <= outer : outer <= inner;
 }
 

@@ -18,7 +18,8 @@ typedef struct {
     uint64_t size;
 } LdsVariable;
 
-// The most aligned first wastes the least. Those with no size stand for the dynamic part, and go last.
+// The most aligned first wastes the least. Those with no size stand for the dynamic part, and go
+// last.
 static int compare_lds_variables(const void *one, const void *other) {
     const LdsVariable *a = one;
     const LdsVariable *b = other;
@@ -73,11 +74,11 @@ Operand address_of_global(Selector *selector, const Value *value) {
         fail_at(mir_failure(selector->mir), global->position,
                 "a variable in address space %u is not supported", global->address_space);
     bool is_indirect = global_is_preemptible(global);
-    Operand symbol = {.kind = OPERAND_SYMBOL,
-                      .dwords = 1,
-                      .target = {.index = value->index,
-                                 .relocation =
-                                     is_indirect ? RELOCATION_GOTPCREL32_LO : RELOCATION_REL32_LO}};
+    Operand symbol = {
+        .kind = OPERAND_SYMBOL,
+        .dwords = 1,
+        .target = {.index = value->index,
+                   .relocation = is_indirect ? RELOCATION_GOTPCREL32_LO : RELOCATION_REL32_LO}};
     Operand address = new_temp(selector, OPERAND_SGPR, 2);
     EMIT(selector, OP_SI_PC_ADD_REL_OFFSET, 1, address, symbol);
     if (is_indirect)
@@ -95,7 +96,8 @@ static Operand aperture_of(Selector *selector, unsigned space) {
     if (selector->ir->module->settings->code_object_version < 5)
         return load_constant_data(selector, selector->inputs[INPUT_QUEUE_PTR],
                                   is_local ? QUEUE_SHARED_BASE : QUEUE_PRIVATE_BASE, 1);
-    return load_implicit_argument(selector, is_local ? IMPLICIT_SHARED_BASE : IMPLICIT_PRIVATE_BASE);
+    return load_implicit_argument(selector,
+                                  is_local ? IMPLICIT_SHARED_BASE : IMPLICIT_PRIVATE_BASE);
 }
 
 static bool is_segment(unsigned space) {
@@ -131,7 +133,8 @@ Operand select_space_cast(Selector *selector, const Value *value) {
     }
     if (from_space == SPACE_FLAT && is_segment(to_space))
         return keep_null(selector, value, pointer, low_dword(selector, pointer));
-    if (pointer_bits(from_space) == 64 && (pointer_bits(to_space) == 64 || to_space == SPACE_CONSTANT_32BIT))
+    if (pointer_bits(from_space) == 64 &&
+        (pointer_bits(to_space) == 64 || to_space == SPACE_CONSTANT_32BIT))
         return part_of(selector, pointer, 0, dwords_of(selector, value->type));
     if (from_space == SPACE_CONSTANT_32BIT && pointer_bits(to_space) == 64)
         return widen_pointer(selector, pointer);
@@ -140,7 +143,8 @@ Operand select_space_cast(Selector *selector, const Value *value) {
 }
 
 Operand select_space_test(Selector *selector, const Value *value) {
-    Operand aperture = aperture_of(selector, value->op == IR_IS_SHARED ? SPACE_LOCAL : SPACE_PRIVATE);
+    Operand aperture =
+        aperture_of(selector, value->op == IR_IS_SHARED ? SPACE_LOCAL : SPACE_PRIVATE);
     Operand pointer = operand_of(selector, value->operands[0]);
     return ALU(selector, OP_V_CMP_EQ_U32, aperture, high_dword(selector, pointer));
 }

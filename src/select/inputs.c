@@ -97,7 +97,8 @@ static bool arrives_in_ttmp(const Chip *chip, unsigned input) {
            chip_has(chip, FEATURE_WORKGROUP_IDS_IN_TTMPS);
 }
 
-static unsigned number_sgprs(Selector *selector, KernelInput first, KernelInput end, unsigned next) {
+static unsigned number_sgprs(Selector *selector, KernelInput first, KernelInput end,
+                             unsigned next) {
     KernelInputs *inputs = &selector->mir->inputs;
     for (unsigned input = first; input < end; input++) {
         inputs->registers[input] = (uint16_t)next;
@@ -113,14 +114,16 @@ static void lay_out_kernel_inputs(Selector *selector) {
     add_inputs_that_kernels_always_have(selector);
     unsigned user_count = number_sgprs(selector, 0, INPUT_WORKGROUP_ID_X, 0);
     if (chip_has(chip, FEATURE_BUG_USER_SGPR_INIT_16) && chip->wave_size == 32) {
-        unsigned system_count = number_sgprs(selector, INPUT_WORKGROUP_ID_X, INPUT_WORKITEM_ID_X, 0);
+        unsigned system_count =
+            number_sgprs(selector, INPUT_WORKGROUP_ID_X, INPUT_WORKITEM_ID_X, 0);
         user_count = MAX(user_count, USER_AND_SYSTEM_SGPRS_OF_INIT_BUG - system_count);
     }
     inputs->user_sgpr_count = (uint8_t)user_count;
     number_sgprs(selector, INPUT_WORKGROUP_ID_X, INPUT_WORKITEM_ID_X, user_count);
     bool is_packed = chip_has(chip, FEATURE_PACKED_WORKITEM_IDS);
     for (unsigned axis = 0; axis < 3; axis++)
-        inputs->registers[INPUT_WORKITEM_ID_X + axis] = (uint16_t)(REG_VGPR0 + (is_packed ? 0 : axis));
+        inputs->registers[INPUT_WORKITEM_ID_X + axis] =
+            (uint16_t)(REG_VGPR0 + (is_packed ? 0 : axis));
 }
 
 static void lay_out_function_inputs(Selector *selector) {
@@ -177,10 +180,12 @@ static void receive_parameters(Selector *selector, OperandList *entry) {
     for (uint32_t i = 0; i < signature->parameter_count; i++) {
         if (signature->variadic || (signature->parameters[i].flags & PARAMETER_BYVAL))
             refuse_signature(selector, "arguments on the stack");
-        unsigned dwords = register_dwords(selector, selector_value(selector, selector->ir->arguments[i]));
+        unsigned dwords =
+            register_dwords(selector, selector_value(selector, selector->ir->arguments[i]));
         for (unsigned part = 0; part < dwords; part++) {
             next_sgpr = next_sgpr == FIRST_SPECIAL_SGPR ? FIRST_SGPR_AFTER_SPECIALS : next_sgpr;
-            if ((signature->parameters[i].flags & PARAMETER_INREG) && next_sgpr < RETURN_ADDRESS_SGPR)
+            if ((signature->parameters[i].flags & PARAMETER_INREG) &&
+                next_sgpr < RETURN_ADDRESS_SGPR)
                 receive(selector, entry, next_sgpr++, 1);
             else if (next_vgpr < WORKITEM_IDS_VGPR)
                 receive(selector, entry, REG_VGPR0 + next_vgpr++, 1);
@@ -213,7 +218,8 @@ static uint32_t arguments_in_load(const Selector *selector, const IndexList *use
     unsigned useful = 0;
     for (uint32_t i = first; i < used->count; i++) {
         unsigned start = (offsets[used->items[i]] - offsets[used->items[first]]) / 4;
-        unsigned width = type_bits(ir_type(selector->ir, selector->ir->arguments[used->items[i]])) / 32;
+        unsigned width =
+            type_bits(ir_type(selector->ir, selector->ir->arguments[used->items[i]])) / 32;
         useful += width;
         if (start % width != 0 || start + width > dwords)
             return 0;
@@ -240,13 +246,14 @@ static void load_kernel_arguments(Selector *selector) {
         while (!arguments_in_load(selector, &used, first, dwords))
             dwords /= 2;
         uint32_t start = offsets[used.items[first]];
-        Operand loaded =
-            load_constant_data(selector, selector->inputs[INPUT_KERNARG_SEGMENT_PTR], start, dwords);
+        Operand loaded = load_constant_data(selector, selector->inputs[INPUT_KERNARG_SEGMENT_PTR],
+                                            start, dwords);
         for (uint32_t end = first + arguments_in_load(selector, &used, first, dwords); first < end;
              first++) {
             ValueId id = function->arguments[used.items[first]];
-            selector->locations[id].plain = part_of(selector, loaded, (offsets[used.items[first]] - start) / 4,
-                                                    dwords_of(selector, ir_type(function, id)));
+            selector->locations[id].plain =
+                part_of(selector, loaded, (offsets[used.items[first]] - start) / 4,
+                        dwords_of(selector, ir_type(function, id)));
         }
     }
 }
@@ -336,7 +343,8 @@ void select_return(Selector *selector, const Value *value) {
     }
     Operand operands[1 + RESULT_VGPR_COUNT] = {selector->return_address};
     operands[0].reg = RETURN_ADDRESS_SGPR;
-    unsigned dwords = value->operand_count ? register_dwords(selector, ir_operand(selector->ir, value, 0)) : 0;
+    unsigned dwords =
+        value->operand_count ? register_dwords(selector, ir_operand(selector->ir, value, 0)) : 0;
     Operand result = dwords ? result_of(selector, value->operands[0]) : operand_none();
     for (unsigned i = 0; i < dwords; i++) {
         operands[1 + i] = to_vgpr(selector, part_of(selector, result, i, 1));

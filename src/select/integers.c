@@ -129,7 +129,8 @@ Operand extract_bits(Selector *selector, Operand word, unsigned first, unsigned 
 // (x >> a) & mask, and (x << a) >> b.
 static Operand select_bit_field(Selector *selector, const Value *value) {
     const Value *outer = ir_operand(selector->ir, value, 1);
-    const Value *shift = sole_use(selector, value->operands[0], value->op == IR_AND ? IR_LSHR : IR_SHL);
+    const Value *shift =
+        sole_use(selector, value->operands[0], value->op == IR_AND ? IR_LSHR : IR_SHL);
     const Value *inner = shift ? ir_operand(selector->ir, shift, 1) : NULL;
     if (!inner || !value_is_constant(outer) || !value_is_constant(inner) || inner->bits >= 32)
         return operand_none();
@@ -183,7 +184,8 @@ Operand select_integer(Selector *selector, const Value *value) {
     case IR_ABS:
         if (is_scalar)
             return ALU(selector, OP_S_ABS_I32, left);
-        return compute(selector, IR_SMAX, left, compute(selector, IR_SUB, operand_constant(0), left));
+        return compute(selector, IR_SMAX, left,
+                       compute(selector, IR_SUB, operand_constant(0), left));
     case IR_CTPOP:
         return is_scalar ? ALU(selector, OP_S_BCNT1_I32_B32, left)
                          : ALU(selector, OP_V_BCNT_U32_B32, left, operand_constant(0));

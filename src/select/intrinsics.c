@@ -32,8 +32,8 @@ static Operand select_ballot(Selector *selector, const Value *value) {
     const Chip *chip = selector->chip;
     if (value->type != TYPE_I32 && value->type != TYPE_I64)
         refuse_value(selector, value);
-    Operand lanes = ALU(selector, MASK_OPCODE(chip, S_AND), operand_of(selector, value->operands[0]),
-                        mir_exec(selector->mir));
+    Operand lanes = ALU(selector, MASK_OPCODE(chip, S_AND),
+                        operand_of(selector, value->operands[0]), mir_exec(selector->mir));
     if (value->type == TYPE_I64 && lanes.dwords == 1)
         return join_pair(selector, lanes, operand_constant(0));
     return part_of(selector, lanes, 0, dwords_of(selector, value->type));
@@ -76,7 +76,9 @@ Operand select_intrinsic(Selector *selector, const Value *value) {
     case IR_DS_BPERMUTE: return select_lds_shuffle(selector, value, OP_DS_BPERMUTE_B32);
     case IR_DS_PERMUTE: return select_lds_shuffle(selector, value, OP_DS_PERMUTE_B32);
     case IR_DS_SWIZZLE: return select_lds_shuffle(selector, value, OP_DS_SWIZZLE_B32);
-    case IR_FENCE: describe_access(emit(selector, OP_ATOMIC_FENCE, 0, 0, NULL), &value->access); break;
+    case IR_FENCE:
+        describe_access(emit(selector, OP_ATOMIC_FENCE, 0, 0, NULL), &value->access);
+        break;
     case IR_BARRIER: select_barrier(selector); break;
     case IR_WAVE_BARRIER:
     case IR_SCHED_BARRIER: emit(selector, OP_SCHED_BARRIER, 0, 0, NULL); break;

@@ -58,7 +58,8 @@ static MatrixOperands sort_operands(const Selector *selector, const Value *value
         else
             refuse_matrix(selector, value, "does not take these operands on");
     }
-    if (matrix_count != MATRIX_SOURCE_COUNT || type_is_aggregate(value->type) || value->type == TYPE_VOID)
+    if (matrix_count != MATRIX_SOURCE_COUNT || type_is_aggregate(value->type) ||
+        value->type == TYPE_VOID)
         refuse_matrix(selector, value, "does not take these operands on");
     return sorted;
 }

@@ -66,8 +66,8 @@ static Operand load_narrow(Selector *selector, const Value *value, unsigned byte
     }
     Address address = address_of_access(selector, value);
     Operand result = new_temp(selector, OPERAND_VGPR, 1);
-    emit_access(selector, narrow_loads[bytes - 1][is_signed][address.family], &address, result, NULL,
-                0);
+    emit_access(selector, narrow_loads[bytes - 1][is_signed][address.family], &address, result,
+                NULL, 0);
     selector->temps.items[result.temp].high_half_is_zero = !is_signed;
     return result;
 }
@@ -142,7 +142,8 @@ Operand select_alloca(Selector *selector, const Value *value) {
     MirFunction *mir = selector->mir;
     if (value->operand_count)
         fail_at(mir_failure(mir), value->position, "an alloca of varying size is not supported");
-    Operand slot = {.kind = OPERAND_STACK_SLOT, .dwords = 1, .target = {.index = mir->stack_slots.count}};
+    Operand slot = {
+        .kind = OPERAND_STACK_SLOT, .dwords = 1, .target = {.index = mir->stack_slots.count}};
     vec_push(mir->arena, &mir->stack_slots,
              (StackSlot){.size = value->slot.size, .alignment = value->slot.alignment});
     Operand address = new_temp(selector, OPERAND_SGPR, 1);

@@ -44,7 +44,8 @@ static Operand blockless_operand(Selector *selector, const Value *value) {
         return mask_constant(selector, value->bits != 0);
     unsigned dwords = dwords_of(selector, value->type);
     if (dwords <= 2)
-        return dwords == 1 ? operand_constant((uint32_t)value->bits) : operand_constant64(value->bits);
+        return dwords == 1 ? operand_constant((uint32_t)value->bits)
+                           : operand_constant64(value->bits);
     Operand undefined = new_temp(selector, OPERAND_VGPR, dwords);
     EMIT(selector, OP_IMPLICIT_DEF, 1, undefined);
     return undefined;
@@ -104,7 +105,8 @@ static Operand existing_tuple(const Selector *selector, const Operand *parts, un
             return operand_none();
         tuple.dwords += parts[i].dwords;
     }
-    bool is_aligned = tuple.part % register_alignment(selector->chip, tuple.kind, tuple.dwords) == 0;
+    bool is_aligned =
+        tuple.part % register_alignment(selector->chip, tuple.kind, tuple.dwords) == 0;
     return is_aligned ? tuple : operand_none();
 }
 
@@ -124,7 +126,8 @@ Operand join_parts(Selector *selector, const Operand *parts, unsigned count) {
 }
 
 static Operand emit_copy(Selector *selector, Operand operand, OperandKind file) {
-    const Operand *pieces = operand_is_temp(operand) ? selector->temps.items[operand.temp].pieces : NULL;
+    const Operand *pieces =
+        operand_is_temp(operand) ? selector->temps.items[operand.temp].pieces : NULL;
     if (pieces && operand.kind == OPERAND_SGPR &&
         operand.dwords == selector->mir->temps.items[operand.temp].dwords) {
         unsigned count = 0;

@@ -26,7 +26,8 @@ static bool predicts_vector(Selector *selector, ValueId phi) {
         Operand known = selector->locations[queue[next]].plain;
         if (operand_is_vector(known))
             return true;
-        if (known.kind != OPERAND_NONE || value->type == TYPE_I1 || op_is(value->op, PROPERTY_UNIFORM))
+        if (known.kind != OPERAND_NONE || value->type == TYPE_I1 ||
+            op_is(value->op, PROPERTY_UNIFORM))
             continue;
         if (comes_from_vector_unit(selector, value))
             return true;
@@ -67,11 +68,13 @@ static Operand merge_under_exec(Selector *selector, Operand old, Operand mask) {
     if (old.kind == OPERAND_NONE || same_operand(old, mask))
         return mask;
     if (operand_is_constant(mask))
-        return ALU(selector, operand_is(mask, 0) ? MASK_OPCODE(chip, S_ANDN2) : MASK_OPCODE(chip, S_OR),
-                   old, exec);
+        return ALU(selector,
+                   operand_is(mask, 0) ? MASK_OPCODE(chip, S_ANDN2) : MASK_OPCODE(chip, S_OR), old,
+                   exec);
     if (operand_is_constant(old))
-        return ALU(selector, operand_is(old, 0) ? MASK_OPCODE(chip, S_AND) : MASK_OPCODE(chip, S_ORN2),
-                   mask, exec);
+        return ALU(selector,
+                   operand_is(old, 0) ? MASK_OPCODE(chip, S_AND) : MASK_OPCODE(chip, S_ORN2), mask,
+                   exec);
     Operand kept = ALU(selector, MASK_OPCODE(chip, S_ANDN2), old, exec);
     Operand added = ALU(selector, MASK_OPCODE(chip, S_AND), mask, exec);
     return ALU(selector, MASK_OPCODE(chip, S_OR), kept, added);
@@ -101,8 +104,8 @@ const Variable *pass_to_phis(Selector *selector, const Variable *variables, Bloc
             continue;
         }
         if (selector->ir->plan->blocks[target].gated)
-            source = merge_under_exec(selector, variable_value(selector, variables, phi_key(target, i)),
-                                      source);
+            source = merge_under_exec(
+                selector, variable_value(selector, variables, phi_key(target, i)), source);
         variables = with_variable(selector, variables, phi_key(target, i), source);
     }
     return variables;
@@ -114,7 +117,8 @@ void receive_phis(Selector *selector, BlockId block) {
     for (uint32_t i = 0; i < phis->count; i++) {
         const Inst *vector_phi = &flow->blocks[block].vector_phis[i];
         if (vector_phi->opcode == OP_PHI) {
-            mir_append(selector->mir, &mir_block(selector->mir, selector->block)->insts, *vector_phi);
+            mir_append(selector->mir, &mir_block(selector->mir, selector->block)->insts,
+                       *vector_phi);
             continue;
         }
         flow->variables = variables_from(flow->variables, phi_key(block, i));
@@ -125,7 +129,8 @@ void receive_phis(Selector *selector, BlockId block) {
     VEC_FOR_EACH (id, phis) { // One that no predecessor gave a value.
         if (selector->locations[*id].plain.kind != OPERAND_NONE)
             continue;
-        Operand undefined = new_temp(selector, OPERAND_SGPR, dwords_of(selector, ir_type(selector->ir, *id)));
+        Operand undefined =
+            new_temp(selector, OPERAND_SGPR, dwords_of(selector, ir_type(selector->ir, *id)));
         EMIT(selector, OP_IMPLICIT_DEF, 1, undefined);
         selector->locations[*id].plain = undefined;
     }
@@ -136,7 +141,8 @@ static void carry_variable(Selector *selector, BlockId header, uint64_t key, uns
     Operand result = new_temp(selector, OPERAND_SGPR, dwords);
     Inst *phi = EMIT(selector, OP_LINEAR_PHI, 1, result,
                      variable_value(selector, flow->variables, key), operand_none());
-    vec_push(selector->scratch, &flow->blocks[header].carried, (Carried){key, &inst_sources(phi)[1]});
+    vec_push(selector->scratch, &flow->blocks[header].carried,
+             (Carried){key, &inst_sources(phi)[1]});
     flow->variables = with_variable(selector, flow->variables, key, result);
 }
 

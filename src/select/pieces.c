@@ -8,9 +8,8 @@ static Location high_half_of(Selector *selector, Operand word) {
 }
 
 static Location low_half_of(Operand word) {
-    return (Location){.plain = operand_is_constant(word)
-                                   ? operand_constant(word.constant.low & 0xFFFF)
-                                   : word};
+    return (Location){
+        .plain = operand_is_constant(word) ? operand_constant(word.constant.low & 0xFFFF) : word};
 }
 
 static Operand half_operand_of(Selector *selector, ValueId id) {
@@ -35,7 +34,9 @@ static Operand select_extension(Selector *selector, const Value *value) {
         word = choose(selector, source, operand_constant(is_signed ? UINT32_MAX : 1),
                       operand_constant(0));
         break;
-    case TYPE_I16: word = extend_half(selector, half_operand_of(selector, source), is_signed); break;
+    case TYPE_I16:
+        word = extend_half(selector, half_operand_of(selector, source), is_signed);
+        break;
     case TYPE_I32: word = operand_of(selector, source); break;
     default: refuse_value(selector, value);
     }
@@ -121,8 +122,9 @@ static Operand pack_halves(Selector *selector, ValueId low_id, ValueId high_id) 
                      : pack_scalar_halves(selector, low, high);
     if (packed.kind != OPERAND_NONE)
         return packed;
-    Operand upper = high.modifiers ? compute(selector, IR_AND, high_word, operand_constant(0xFFFF0000))
-                                   : compute(selector, IR_SHL, high, operand_constant(16));
+    Operand upper = high.modifiers
+                        ? compute(selector, IR_AND, high_word, operand_constant(0xFFFF0000))
+                        : compute(selector, IR_SHL, high, operand_constant(16));
     return compute(selector, IR_OR, upper, extend_half(selector, low, false));
 }
 

@@ -25,11 +25,12 @@ static Opcode widest_scalar_load(const Chip *chip, unsigned dwords) {
     return *opcode;
 }
 
-static Operand emit_scalar_load(Selector *selector, Opcode opcode, Operand base,
- int64_t offset, const Access *access) {
+static Operand emit_scalar_load(Selector *selector, Opcode opcode, Operand base, int64_t offset,
+                                const Access *access) {
     Operand operands[] = {new_temp(selector, OPERAND_SGPR, opcode_table[opcode].defs[0].dwords),
                           to_sgpr(selector, base), operand_none()};
-    Inst probe = {.opcode = (uint16_t)opcode, .def_count = 1, .source_count = 2, .operands = operands};
+    Inst probe = {
+        .opcode = (uint16_t)opcode, .def_count = 1, .source_count = 2, .operands = operands};
     if (offset != 0 && (offset < 0 || !inst_offset_fits(selector->chip, &probe, offset))) {
         operands[1 + SMEM_BASE] = to_sgpr(selector, add_offset(selector, base, offset));
         offset = 0;
@@ -45,8 +46,9 @@ static Operand load_in_pieces(Selector *selector, Operand base, unsigned dwords,
     Operand pieces[MAX_TUPLE_DWORDS];
     unsigned count = 0;
     for (unsigned done = 0; done < dwords; done += pieces[count++].dwords)
-        pieces[count] = emit_scalar_load(selector, widest_scalar_load(selector->chip, dwords - done),
-                                         base, access->offset + 4 * (int64_t)done, access);
+        pieces[count] =
+            emit_scalar_load(selector, widest_scalar_load(selector->chip, dwords - done), base,
+                             access->offset + 4 * (int64_t)done, access);
     return join_parts(selector, pieces, count);
 }
 

@@ -52,7 +52,7 @@ typedef struct {
     BlockId ir_block;
     BlockId block; // The machine block being filled.
     SourcePos position;
-    BlockId preheader; // The machine block before the innermost loop, or NO_BLOCK.
+    BlockId preheader;          // The machine block before the innermost loop, or NO_BLOCK.
     uint8_t *hoisted_constants; // How many each machine block has been given.
     bool m0_is_lds_limit;
     bool denormals_forced;

@@ -25,7 +25,8 @@ Operand apply_sign_modifiers(Selector *selector, Operand operand, Type type) {
         low = apply_to_word(selector, low, modifiers, sign_bits(type));
     if (operand.dwords == 1)
         return low;
-    Operand high = apply_to_word(selector, high_dword(selector, operand), modifiers, sign_bits(type));
+    Operand high =
+        apply_to_word(selector, high_dword(selector, operand), modifiers, sign_bits(type));
     return join_pair(selector, low, high);
 }
 

@@ -71,7 +71,8 @@ const Variable *merge_variables(Selector *selector, VariableLists *arrivals) {
             operands[1 + i] = variable_value(selector, arrivals->items[i], key);
             arrivals->items[i] = variables_from(arrivals->items[i], key + 1);
         }
-        end = append_variable(selector, end, key, merge_values(selector, operands, arrivals->count));
+        end =
+            append_variable(selector, end, key, merge_values(selector, operands, arrivals->count));
     }
     *end = arrivals->items[0];
     return merged;

@@ -6,8 +6,8 @@
 
 #include "select/selector.h"
 
-// A list sorted by key. Lists are never changed, and share their tails. A mask of waiting lanes that
-// is not in the list is 0, and a phi that is not is undefined.
+// A list sorted by key. Lists are never changed, and share their tails. A mask of waiting lanes
+// that is not in the list is 0, and a phi that is not is undefined.
 typedef struct Variable {
     uint64_t key;
     Operand value;
@@ -28,7 +28,8 @@ static inline uint64_t phi_key(BlockId block, uint32_t phi_index) {
 const Variable *variables_from(const Variable *list, uint64_t key);
 // For a variable that is not in the list, 0 or OPERAND_NONE.
 Operand variable_value(const Selector *selector, const Variable *list, uint64_t key);
-const Variable *with_variable(Selector *selector, const Variable *list, uint64_t key, Operand value);
+const Variable *with_variable(Selector *selector, const Variable *list, uint64_t key,
+                              Operand value);
 // One list for the current block, from one for each of its linear predecessors.
 const Variable *merge_variables(Selector *selector, VariableLists *arrivals);
 

@@ -28,7 +28,8 @@ static Operand add_or_subtract(Selector *selector, Op op, Operand left, Operand 
         return ALU(selector, OP_V_LSHL_ADD_U64, left, operand_constant(0), right);
     Operand low = ALU(selector, adds ? OP_V_ADD_CO_U32 : OP_V_SUB_CO_U32, left_low, right_low);
     Operand carry = inst_defs(last_emitted(selector))[1];
-    Operand high = ALU(selector, adds ? OP_V_ADDC_U32 : OP_V_SUBB_U32, left_high, right_high, carry);
+    Operand high =
+        ALU(selector, adds ? OP_V_ADDC_U32 : OP_V_SUBB_U32, left_high, right_high, carry);
     return join_pair(selector, low, high);
 }
 
@@ -126,7 +127,8 @@ static Operand shift_by_a_word_or_more(Selector *selector, Op op, Operand pair, 
     Operand high = high_dword(selector, pair);
     Operand fill =
         op == IR_ASHR ? compute(selector, op, high, operand_constant(31)) : operand_constant(0);
-    return join_pair(selector, op == IR_ASHR && amount == 63 ? fill : compute(selector, op, high, rest), fill);
+    return join_pair(
+        selector, op == IR_ASHR && amount == 63 ? fill : compute(selector, op, high, rest), fill);
 }
 
 static Operand shift_wide(Selector *selector, Op op, Operand pair, Operand amount) {
@@ -176,7 +178,8 @@ static Operand select_wide_add(Selector *selector, const Value *value) {
                        operand_of(selector, value->operands[1])};
     for (unsigned i = 0; i < 2; i++) {
         const Value *product = sole_use(selector, value->operands[i], IR_MUL);
-        Operand sum = product ? select_narrow_product(selector, product, terms[1 - i]) : operand_none();
+        Operand sum =
+            product ? select_narrow_product(selector, product, terms[1 - i]) : operand_none();
         if (sum.kind != OPERAND_NONE)
             return sum;
     }
@@ -213,7 +216,8 @@ static Operand add_to_short_pointer(Selector *selector, Operand base, Operand in
         if (sum.kind != OPERAND_NONE)
             return sum;
     }
-    return compute(selector, IR_ADD, base, compute(selector, IR_MUL, index, operand_constant(scale)));
+    return compute(selector, IR_ADD, base,
+                   compute(selector, IR_MUL, index, operand_constant(scale)));
 }
 
 static Operand add_wide_index(Selector *selector, Operand base, Operand index, uint64_t scale) {
