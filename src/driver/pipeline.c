@@ -5,6 +5,7 @@
 #include "object/passes.h"
 #include "opt/passes.h"
 #include "regalloc/passes.h"
+#include "schedule/passes.h"
 #include "select/select.h"
 #include "structure/passes.h"
 
@@ -56,6 +57,9 @@ const Pass pipeline[] = {
 
     // Make the code safe to run.
     {"expand-relative-addresses", REQUIRED, ON_ALLOCATED, .on_mir = expand_relative_addresses},
+    {"si-memory-legalizer", REQUIRED, ON_ALLOCATED, .on_mir = apply_memory_model},
+    {"si-insert-waitcnts", REQUIRED, ON_ALLOCATED, .on_mir = insert_waits},
+    {"post-RA-hazard-rec", REQUIRED, ON_ALLOCATED, .on_mir = resolve_hazards},
 
     {.name = NULL},
 };

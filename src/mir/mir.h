@@ -237,6 +237,12 @@ bool mir_commit_if_legal(MirFunction *function, Inst *original, const Inst *cand
 // To delete an instruction, a pass sets its opcode to OP_NONE, and calls this before it ends.
 void mir_compact_block(MirBlock *block);
 
+// These stay to the end, and become no machine instruction.
+static inline bool inst_takes_no_space(const Inst *inst) {
+    return inst->opcode == OP_ENTRY || inst->opcode == OP_IMPLICIT_DEF ||
+           inst->opcode == OP_LANES_END || inst->opcode == OP_SCHED_BARRIER;
+}
+
 static inline bool inst_is_phi(const Inst *inst) {
     return inst->opcode == OP_PHI || inst->opcode == OP_LINEAR_PHI;
 }

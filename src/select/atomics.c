@@ -56,7 +56,7 @@ Operand select_atomic(Selector *selector, ValueId id) {
     if (type_is_vector(value->type) ||
         (type_bits(value->type) != 32 && type_bits(value->type) != 64))
         refuse_value(selector, value);
-    unsigned dwords = dwords_of(selector, value->type);
+    unsigned dwords = type_registers(selector, value->type);
     bool has_old_order = chip_has_opcode(selector->chip, OP_DS_CMPST_B32);
     const AtomicForms *forms = has_old_order ? compare_and_swap : compare_and_store;
     forms = (value->op == IR_CMPXCHG ? forms : atomic_forms[value->predicate]) + (dwords - 1);

@@ -45,7 +45,7 @@ static void send_wave(Selector *selector, Opcode branch, BlockId target,
     BlockFlow *flow = &selector->flow->blocks[target];
     mir_add_edge(selector->mir, GRAPH_LINEAR, selector->block, flow->entrance);
     if (flow->entrance <= selector->block)
-        close_loop(selector, variables, target);
+        carry_round_loop(selector, variables, target);
     else
         vec_push(selector->scratch, &flow->arrivals, variables);
     if (branch != OP_S_BRANCH || flow->entrance != selector->block + 1)
@@ -79,7 +79,7 @@ void enter_block(Selector *selector, BlockId id) {
     if (plan_of(selector, id)->gated)
         pass_gate(selector, id);
     if (plan_of(selector, id)->is_header)
-        open_loop(selector, id);
+        carry_into_loop(selector, id);
     receive_phis(selector, id);
 }
 

@@ -33,7 +33,7 @@ const Variable *pass_to_phis(Selector *selector, const Variable *variables, Bloc
 // Takes the scalar phis' values out of the variables, and places the vector phis.
 void receive_phis(Selector *selector, BlockId block);
 // Gives a LINEAR_PHI to each variable that changes from one round of the loop to the next.
-void open_loop(Selector *selector, BlockId header);
-void close_loop(Selector *selector, const Variable *variables, BlockId header);
+void carry_into_loop(Selector *selector, BlockId header);
+void carry_round_loop(Selector *selector, const Variable *variables, BlockId header);
 
 #endif

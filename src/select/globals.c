@@ -83,7 +83,7 @@ Operand address_of_global(Selector *selector, const Value *value) {
     EMIT(selector, OP_SI_PC_ADD_REL_OFFSET, 1, address, symbol);
     if (is_indirect)
         address = load_constant_data(selector, address, 0, 2);
-    return part_of(selector, address, 0, dwords_of(selector, value->type));
+    return part_of(selector, address, 0, type_registers(selector, value->type));
 }
 
 // The high dword of the flat addresses that reach LDS or scratch.
@@ -135,7 +135,7 @@ Operand select_space_cast(Selector *selector, const Value *value) {
         return keep_null(selector, value, pointer, low_dword(selector, pointer));
     if (pointer_bits(from_space) == 64 &&
         (pointer_bits(to_space) == 64 || to_space == SPACE_CONSTANT_32BIT))
-        return part_of(selector, pointer, 0, dwords_of(selector, value->type));
+        return part_of(selector, pointer, 0, type_registers(selector, value->type));
     if (from_space == SPACE_CONSTANT_32BIT && pointer_bits(to_space) == 64)
         return widen_pointer(selector, pointer);
     fail_at(mir_failure(selector->mir), selector->position,

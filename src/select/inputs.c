@@ -253,7 +253,7 @@ static void load_kernel_arguments(Selector *selector) {
             ValueId id = function->arguments[used.items[first]];
             selector->locations[id].plain =
                 part_of(selector, loaded, (offsets[used.items[first]] - start) / 4,
-                        dwords_of(selector, ir_type(function, id)));
+                        type_registers(selector, ir_type(function, id)));
         }
     }
 }

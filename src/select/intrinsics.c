@@ -36,7 +36,7 @@ static Operand select_ballot(Selector *selector, const Value *value) {
                         operand_of(selector, value->operands[0]), mir_exec(selector->mir));
     if (value->type == TYPE_I64 && lanes.dwords == 1)
         return join_pair(selector, lanes, operand_constant(0));
-    return part_of(selector, lanes, 0, dwords_of(selector, value->type));
+    return part_of(selector, lanes, 0, type_registers(selector, value->type));
 }
 
 static Operand select_lane_read(Selector *selector, const Value *value) {

@@ -94,7 +94,7 @@ Operand select_matrix(Selector *selector, const Value *value) {
     OperandKind file = needs_agprs ? OPERAND_AGPR : OPERAND_VGPR;
 
     Inst inst = mir_new_inst(selector->mir, opcode, 1, MATRIX_SOURCE_COUNT, NULL);
-    inst_defs(&inst)[0] = new_temp(selector, file, dwords_of(selector, value->type));
+    inst_defs(&inst)[0] = new_temp(selector, file, type_registers(selector, value->type));
     for (unsigned i = 0; i < MATRIX_SOURCE_COUNT; i++) {
         Operand *source = &inst_sources(&inst)[i];
         if (i == ACCUMULATOR && value->op == IR_MFMA && !needs_agprs &&

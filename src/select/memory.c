@@ -76,7 +76,7 @@ Operand select_load(Selector *selector, const Value *value) {
     unsigned narrow_bytes = narrow_bytes_of(selector, value, value->type);
     if (narrow_bytes)
         return load_narrow(selector, value, narrow_bytes);
-    unsigned dwords = dwords_of(selector, value->type);
+    unsigned dwords = type_registers(selector, value->type);
     if (may_load_as_scalar(selector, value) &&
         !operand_is_vector(operand_of(selector, value->operands[0])))
         return select_scalar_load(selector, value, dwords);

@@ -8,7 +8,7 @@ enum {
     MAX_CONSTANTS_HOISTED_PER_LOOP = 12,
 };
 
-unsigned dwords_of(const Selector *selector, Type type) {
+unsigned type_registers(const Selector *selector, Type type) {
     return type == TYPE_I1 ? chip_mask_dwords(selector->chip) : (type_bits(type) + 31) / 32;
 }
 
@@ -42,7 +42,7 @@ static Operand blockless_operand(Selector *selector, const Value *value) {
         refuse_value(selector, value);
     if (value->type == TYPE_I1)
         return mask_constant(selector, value->bits != 0);
-    unsigned dwords = dwords_of(selector, value->type);
+    unsigned dwords = type_registers(selector, value->type);
     if (dwords <= 2)
         return dwords == 1 ? operand_constant((uint32_t)value->bits)
                            : operand_constant64(value->bits);

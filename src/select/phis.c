@@ -49,7 +49,7 @@ static void choose_phi_files(Selector *selector, BlockId target) {
     for (uint32_t i = 0; i < block->phis.count; i++) {
         ValueId id = block->phis.items[i];
         const Value *phi = selector_value(selector, id);
-        if (type_is_aggregate(phi->type) || dwords_of(selector, phi->type) > MAX_TUPLE_DWORDS)
+        if (type_is_aggregate(phi->type) || type_registers(selector, phi->type) > MAX_TUPLE_DWORDS)
             refuse_value(selector, phi);
         if (phi->type == TYPE_I1 ||
             (!selector_is_divergent(selector, id) && !selector->ir->plan->blocks[target].gated &&
@@ -57,7 +57,7 @@ static void choose_phi_files(Selector *selector, BlockId target) {
             continue;
         phis[i] = mir_new_inst(selector->mir, OP_PHI, 1, block->predecessors.count, NULL);
         inst_defs(&phis[i])[0] = selector->locations[id].plain =
-            new_temp(selector, OPERAND_VGPR, dwords_of(selector, phi->type));
+            new_temp(selector, OPERAND_VGPR, type_registers(selector, phi->type));
     }
 }
 
@@ -130,7 +130,7 @@ void receive_phis(Selector *selector, BlockId block) {
         if (selector->locations[*id].plain.kind != OPERAND_NONE)
             continue;
         Operand undefined =
-            new_temp(selector, OPERAND_SGPR, dwords_of(selector, ir_type(selector->ir, *id)));
+            new_temp(selector, OPERAND_SGPR, type_registers(selector, ir_type(selector->ir, *id)));
         EMIT(selector, OP_IMPLICIT_DEF, 1, undefined);
         selector->locations[*id].plain = undefined;
     }
@@ -146,13 +146,13 @@ static void carry_variable(Selector *selector, BlockId header, uint64_t key, uns
     flow->variables = with_variable(selector, flow->variables, key, result);
 }
 
-void open_loop(Selector *selector, BlockId header) {
+void carry_into_loop(Selector *selector, BlockId header) {
     const Function *function = selector->ir;
     const IndexList *phis = &ir_block(function, header)->phis;
     for (uint32_t i = 0; i < phis->count; i++)
         if (selector->flow->blocks[header].vector_phis[i].opcode != OP_PHI)
             carry_variable(selector, header, phi_key(header, i),
-                           dwords_of(selector, ir_type(function, phis->items[i])));
+                           type_registers(selector, ir_type(function, phis->items[i])));
     unsigned mask_dwords = chip_mask_dwords(selector->chip);
     VEC_FOR_EACH (exit, &function->plan->blocks[header].divergent_exits) {
         if (function->plan->blocks[*exit].rejoins == NO_BLOCK)
@@ -164,7 +164,7 @@ void open_loop(Selector *selector, BlockId header) {
     }
 }
 
-void close_loop(Selector *selector, const Variable *variables, BlockId header) {
+void carry_round_loop(Selector *selector, const Variable *variables, BlockId header) {
     VEC_FOR_EACH (carried, &selector->flow->blocks[header].carried) {
         variables = variables_from(variables, carried->key);
         *carried->from_latch = variable_value(selector, variables, carried->key);

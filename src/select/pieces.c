@@ -71,7 +71,8 @@ Location select_integer_cast(Selector *selector, const Value *value) {
     if (value->op == IR_TRUNC)
         return select_truncation(selector, value);
     Location same = {.plain = operand_of(selector, value->operands[0])};
-    if (type_is_aggregate(value->type) || same.plain.dwords != dwords_of(selector, value->type))
+    if (type_is_aggregate(value->type) ||
+        same.plain.dwords != type_registers(selector, value->type))
         refuse_value(selector, value);
     Operand modified = selector->locations[value->operands[0]].modified;
     if (modified.modifiers == MOD_HIGH && value->op != IR_ANYEXT)
@@ -168,7 +169,7 @@ Location select_extract(Selector *selector, const Value *value) {
         refuse_value(selector, value);
     unsigned width = type_element_bits(whole->type);
     unsigned first_bit = (unsigned)(index->bits % type_length(whole->type)) * width;
-    Operand part = part_of(selector, tuple, first_bit / 32, dwords_of(selector, value->type));
+    Operand part = part_of(selector, tuple, first_bit / 32, type_registers(selector, value->type));
     if (width != 16)
         return (Location){.plain = part};
     return first_bit % 32 ? high_half_of(selector, part) : low_half_of(part);

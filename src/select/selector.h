@@ -93,7 +93,7 @@ static inline bool operand_is(Operand operand, uint64_t bits) {
 
 // operands.c: values as operands, and operands moved between register files.
 
-unsigned dwords_of(const Selector *selector, Type type);
+unsigned type_registers(const Selector *selector, Type type);
 Operand new_temp(Selector *selector, OperandKind file, unsigned dwords);
 Operand new_mask(Selector *selector);
 Operand mask_constant(const Selector *selector, bool all_lanes);

@@ -50,7 +50,7 @@ static Operand copy_sign(Selector *selector, const Value *value) {
 Location select_sign_operation(Selector *selector, const Value *value) {
     bool is_packed = type_is_vector(value->type);
     if (type_kind(value->type) != KIND_FLOAT || (is_packed && value->op != IR_FNEG) ||
-        dwords_of(selector, value->type) > (value->type == TYPE_V2F32 || !is_packed ? 2 : 1))
+        type_registers(selector, value->type) > (value->type == TYPE_V2F32 || !is_packed ? 2 : 1))
         refuse_value(selector, value);
     if (value->op == IR_COPYSIGN)
         return (Location){.plain = copy_sign(selector, value)};
