@@ -19,10 +19,10 @@ const Pass pipeline[] = {
     {"inline", REQUIRED, .on_ir = inline_calls},
     {"lower-switch", REQUIRED, .on_ir = lower_switches},
     {"fix-irreducible", REQUIRED, .on_ir = make_reducible},
+    {"loop-rotate", OPTIONAL, .on_ir = rotate_loops},
     {"sroa", OPTIONAL, .on_ir = promote_allocas},
     {"infer-address-spaces", REQUIRED, .on_ir = infer_address_spaces},
     {"simplifycfg", OPTIONAL, .on_ir = simplify_cfg},
-    {"loop-rotate", OPTIONAL, .on_ir = rotate_loops},
     {"simplify", OPTIONAL, .on_ir = simplify},
     {"licm", OPTIONAL, .on_ir = hoist_invariants},
     {"loop-unroll", OPTIONAL, .on_ir = unroll_loops},
@@ -30,11 +30,12 @@ const Pass pipeline[] = {
     {"vector-phis", OPTIONAL, .on_ir = form_vector_phis},
     {"simplifycfg", OPTIONAL, .on_ir = simplify_cfg},
     {"pack-floats", OPTIONAL, .on_ir = pack_float_pairs},
-    {"sink", OPTIONAL, .on_ir = sink_into_branches},
+    {"sink-into-branches", OPTIONAL, .on_ir = sink_into_branches},
 
     // Expand what the chip lacks.
     {"expand", REQUIRED, .on_ir = expand_to_legal},
     {"simplify-legal", OPTIONAL, .on_ir = simplify_legal},
+    {"licm", OPTIONAL, .on_ir = hoist_invariants},
 
     // Combine.
     {"annotate-accesses", OPTIONAL, .on_ir = annotate_accesses},

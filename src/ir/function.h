@@ -76,6 +76,7 @@ typedef struct {
     uint32_t value_count;     // Value 0 is unused.
     VEC(Block) blocks;        // Adding a block moves them. The entry has no predecessors.
     ValueId *arguments;
+    uint32_t simplified_count; // How many values there were when `simplify` last ended.
     struct WavePlan *plan; // Made by the last pass before selection: src/structure/plan.h.
 
     ValueId *interned; // A hash table of the blockless values that have no operands.

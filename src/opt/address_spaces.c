@@ -17,6 +17,7 @@ typedef struct {
     uint32_t known_count; // The values that `spaces` covers.
     IndexList derived;    // The flat ptradds, phis and selects.
     ValueId *argument_casts;
+    bool replaced_values;
 } Inference;
 
 static bool is_flat(const Value *value) {
@@ -160,8 +161,10 @@ static void rewrite_instruction(Inference *inference, ValueId id) {
             user->operands[i] = in_space(inference, operand, own_space);
         } else if (space != SPACE_FLAT) {
             user->replacement = answer(inference, user, space);
-            if (user->replacement)
+            if (user->replacement) {
+                inference->replaced_values = true;
                 return;
+            }
             bool taken = takes_space(inference, user, i, space);
             user->operands[i] = in_space(inference, operand, taken ? space : SPACE_FLAT);
         }
@@ -216,6 +219,10 @@ void infer_address_spaces(Function *function) {
             rewrite_instruction(&inference, *id);
         }
     }
-    ir_resolve_all(function);
-    ir_remove_dead_code(function);
+    if (inference.replaced_values)
+        ir_resolve_all(function);
+    // An unused cast would still ask for the apertures, and here no later pass removes it.
+    if (function->module->settings->optimisation_level == 0 ||
+        function->global->attributes.optimise_none)
+        ir_remove_dead_code(function);
 }

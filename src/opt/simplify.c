@@ -1,6 +1,8 @@
 // One sweep in dominance order that puts every instruction through the folder, drops trivial phis
 // and redundant loads, and then removes dead code. If a branch turns out to be constant, the graph
-// is tidied and the sweep repeated.
+// is tidied and the sweep repeated. On legal IR the sweep passes over what the expansions left
+// alone.
+#include "opt/alias.h"
 #include "opt/available_loads.h"
 #include "opt/passes.h"
 #include "opt/rules.h"
@@ -15,7 +17,8 @@ typedef struct {
     Function *function;
     Folder folder;
     AvailableLoads loads;
-    IntMap unflagged; // The values that a freeze has been traced through.
+    IntMap unflagged;       // The values that a freeze has been traced through.
+    uint32_t settled_count; // Values below this have been through the rules.
     bool found_constant_branch;
 } Sweep;
 
@@ -91,8 +94,27 @@ static void simplify_branch(Sweep *sweep, Value *branch) {
     branch->operands[0] = condition->operands[0];
 }
 
+// Whether nothing has happened to the instruction since the last sweep. Shifts have a rule that is
+// for legal IR alone.
+static bool is_settled(const Sweep *sweep, ValueId id, const Value *value) {
+    if (id >= sweep->settled_count || value->op == IR_SHL || value->op == IR_LSHR ||
+        value->op == IR_ASHR || (!op_is(value->op, PROPERTY_PURE) && value->op != IR_LOAD))
+        return false;
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        if (value->operands[i] >= sweep->settled_count ||
+            ir_operand(sweep->function, value, i)->replacement)
+            return false;
+    return value->op == IR_LOAD
+               ? access_is_plain(value)
+               : value->operand_count && !value_is_constant(ir_operand(sweep->function, value, 0));
+}
+
 static void simplify_instruction(Sweep *sweep, ValueId id) {
     Value *value = ir_value(sweep->function, id);
+    if (is_settled(sweep, id, value)) {
+        builder_place(&sweep->folder.builder, id);
+        return;
+    }
     ir_resolve_operands(sweep->function, value);
     sweep->folder.builder.position = value->position;
     if (op_is(value->op, PROPERTY_READS_MEMORY | PROPERTY_WRITES_MEMORY))
@@ -125,6 +147,10 @@ static bool sweep_once(Function *function, FoldMode mode) {
     uint32_t instruction_count = 0;
     VEC_FOR_EACH (block, &function->blocks)
         instruction_count += block->body.count;
+    if (mode == FOLD_LEGAL) {
+        sweep.settled_count = function->simplified_count;
+        instruction_count = MIN(instruction_count, function->value_count - sweep.settled_count);
+    }
     folder_reserve(&sweep.folder, instruction_count);
 
     for (uint32_t rank = 0; rank < function->blocks.count; rank++)
@@ -139,6 +165,7 @@ static bool sweep_once(Function *function, FoldMode mode) {
         ir_resolve_phis(function);
     arena_rewind(function->scratch, mark);
     ir_remove_dead_code(function);
+    function->simplified_count = function->value_count;
     return sweep.found_constant_branch;
 }
 
