@@ -116,6 +116,7 @@ static void read_chip_settings(const Descriptor *descriptor, Kernel *kernel) {
         chip->cu_mode = !bit_field(descriptor->rsrc1, RSRC1_WGP_MODE);
     if (chip_has(chip, FEATURE_UNIFIED_VGPR_FILE))
         chip->tg_split = bit_field(descriptor->rsrc3, RSRC3_TG_SPLIT);
+    chip->real_true16 = chip_has(chip, FEATURE_TRUE16); // Only compilers can do without it.
     kernel->memory_ordered = bit_field(descriptor->rsrc1, RSRC1_MEM_ORDERED);
 
     kernel->mode = bit_field(descriptor->rsrc1, RSRC1_FLOAT_MODES);
