@@ -16,7 +16,9 @@ Bytes read_whole_file(Arena *arena, const char *path) {
         size = fread(block, 1, sizeof block, file);
         buffer_append(&contents, block, size);
     }
-    int error = ferror(file) ? errno : contents.count > MAX_FILE_BYTES ? EFBIG : 0;
+    int error = ferror(file) ? errno : 0;
+    if (contents.count > MAX_FILE_BYTES)
+        error = EFBIG;
     (void)fclose(file);
     if (error)
         fail_at(arena->failure, NO_POSITION, "%s: %s", path, strerror(error));

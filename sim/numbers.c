@@ -49,12 +49,22 @@ double quieted(double value) {
     return isnan(value) ? double_from_bits(double_to_bits(value) | double_quiet_bit) : value;
 }
 
+static float to_host_float(NumberType type, uint64_t bits) {
+    if (type == F32)
+        return float_from_bits((uint32_t)bits);
+    return type == F16 ? half_to_float((uint16_t)bits) : bfloat_to_float((uint16_t)bits);
+}
+
+static uint64_t nearest_bits(NumberType type, double value) {
+    if (type == F32)
+        return float_to_bits((float)value);
+    return type == F16 ? half_from_double(value) : bfloat_from_double(value);
+}
+
 double widen_float(NumberType type, uint64_t bits) {
     if (type == F64)
         return double_from_bits(bits);
-    float value = type == F32   ? float_from_bits((uint32_t)bits)
-                  : type == F16 ? half_to_float((uint16_t)bits)
-                                : bfloat_to_float((uint16_t)bits);
+    float value = to_host_float(type, bits);
     if (!isnan(value))
         return value;
     // The host's conversion would quiet it.
@@ -79,9 +89,7 @@ uint64_t narrow_float(NumberType type, double value, Rounding rounding) {
         return double_to_bits(value);
     if (isnan(value))
         return narrow_nan(type, value);
-    uint64_t bits = type == F32   ? float_to_bits((float)value)
-                    : type == F16 ? half_from_double(value)
-                                  : bfloat_from_double(value);
+    uint64_t bits = nearest_bits(type, value);
     if (rounding == ROUND_NEAREST_EVEN)
         return bits;
     // A directed result is the nearest one or its neighbour.

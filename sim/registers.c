@@ -55,24 +55,20 @@ static void check_sgprs(Wave *wave, Operand operand) {
                    machine->sgprs_named, extras, allocated);
 }
 
-static unsigned first_register(OperandKind file) {
-    return file == OPERAND_SGPR ? REG_SGPR0 : file == OPERAND_VGPR ? REG_VGPR0 : REG_AGPR0;
-}
-
 static void check_range(const Wave *wave, Operand operand, uint32_t index) {
     const Kernel *kernel = wave->machine->kernel;
-    bool is_vgpr = operand.kind == OPERAND_VGPR;
-    unsigned count = is_vgpr                        ? kernel->vgpr_count
-                     : operand.kind == OPERAND_AGPR ? kernel->agpr_count
-                                                    : wave->chip->addressable_sgprs;
+    const struct {
+        char letter;
+        unsigned first;
+        unsigned count;
+    } files[] = {[OPERAND_SGPR] = {'s', REG_SGPR0, wave->chip->addressable_sgprs},
+                 [OPERAND_VGPR] = {'v', REG_VGPR0, kernel->vgpr_count},
+                 [OPERAND_AGPR] = {'a', REG_AGPR0, kernel->agpr_count}};
     unsigned long long last =
-        operand.reg - first_register(operand.kind) + (uint64_t)index + operand.dwords - 1;
-    if (last >= count)
+        operand.reg - files[operand.kind].first + (uint64_t)index + operand.dwords - 1;
+    if (last >= files[operand.kind].count)
         wave_fault(wave, NO_LANE, "%c%llu is beyond the descriptor's count of %u",
-                   is_vgpr                        ? 'v'
-                   : operand.kind == OPERAND_AGPR ? 'a'
-                                                  : 's',
-                   last, count);
+                   files[operand.kind].letter, last, files[operand.kind].count);
 }
 
 void check_register(Wave *wave, Operand operand) {

@@ -3,6 +3,10 @@
 #include "access.h"
 
 enum {
+    ADDRESS_BITS = 48
+};
+
+enum {
     CHECK_INDEX_AND_OFFSET,
     CHECK_INDEX,
     CHECK_EMPTY,
@@ -25,7 +29,7 @@ static unsigned swizzle_element_size(const Chip *chip, uint64_t low, uint64_t hi
 
 BufferResource read_buffer_resource(const Wave *wave, Operand operand) {
     uint64_t low = sgpr_pair(wave, operand.reg), high = sgpr_pair(wave, operand.reg + 2);
-    return (BufferResource){.base = low & low_bits(48),
+    return (BufferResource){.base = low & low_bits(ADDRESS_BITS),
                             .stride = bit_field(low, 48, 14),
                             .records = (uint32_t)high,
                             .element_size = swizzle_element_size(wave->chip, low, high),
@@ -91,7 +95,7 @@ static Location locate(const Access *access, uint64_t lane, unsigned piece) {
     uint32_t immediate = (uint32_t)access->inst->memory.offset + piece;
     uint64_t start = resource->base + buffer->scalar_offset;
     if (flags & MEMORY_ADDR64)
-        return (Location){SPACE_GLOBAL, start + vector + immediate};
+        return (Location){SPACE_GLOBAL, (start + vector + immediate) & low_bits(ADDRESS_BITS)};
 
     uint64_t index =
         (flags & MEMORY_IDXEN ? (uint32_t)vector : 0) + (resource->adds_lane ? lane : 0);

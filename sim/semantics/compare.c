@@ -22,27 +22,31 @@ enum {
     CLASS_POSITIVE_ZERO,
 };
 
+static unsigned class_if_negative(NumberType type, double value) {
+    if (isinf(value))
+        return CLASS_NEGATIVE_INFINITY;
+    if (value == 0)
+        return CLASS_NEGATIVE_ZERO;
+    return flush_denormal(type, value) == 0 ? CLASS_NEGATIVE_DENORMAL : CLASS_NEGATIVE_NORMAL;
+}
+
 static unsigned float_class(NumberType type, uint64_t bits) {
     double value = widen_float(type, bits);
     if (isnan(value))
         return is_signalling_nan(value) ? CLASS_SIGNALLING_NAN : CLASS_QUIET_NAN;
-    unsigned negative = isinf(value)                       ? CLASS_NEGATIVE_INFINITY
-                        : value == 0                       ? CLASS_NEGATIVE_ZERO
-                        : flush_denormal(type, value) == 0 ? CLASS_NEGATIVE_DENORMAL
-                                                           : CLASS_NEGATIVE_NORMAL;
+    unsigned negative = class_if_negative(type, value);
     return signbit(value) ? negative : CLASS_POSITIVE_ZERO + CLASS_NEGATIVE_ZERO - negative;
 }
 
-#define HOLDS(a, b)                                                                                \
-    ((lanes->row->variant & ((a) < (b)    ? LESS                                                   \
-                             : (a) == (b) ? EQUAL                                                  \
-                             : (a) > (b)  ? GREATER                                                \
-                                          : UNORDERED)) != 0)
+static bool holds(const Lanes *lanes, bool is_less, bool is_equal, bool is_greater) {
+    unsigned relation = is_less * LESS | is_equal * EQUAL | is_greater * GREATER;
+    return lanes->row->variant & (relation ? relation : UNORDERED);
+}
 
 // clang-format off
-LANEWISE(compare_floats, u, HOLDS(a.f, b.f))
-LANEWISE(compare_signed, u, HOLDS(a.i, b.i))
-LANEWISE(compare_unsigned, u, HOLDS(a.u, b.u))
+LANEWISE(compare_floats, u, holds(lanes, a.f < b.f, a.f == b.f, a.f > b.f))
+LANEWISE(compare_signed, u, holds(lanes, a.i < b.i, a.i == b.i, a.i > b.i))
+LANEWISE(compare_unsigned, u, holds(lanes, a.u < b.u, a.u == b.u, a.u > b.u))
 LANEWISE(in_class, u, b.u >> float_class(lanes->row->variant, a.u) & 1)
 LANEWISE(bit_is, u, (a.u >> b.u % type_bits(lanes->row->sources[0]) & 1) == lanes->row->variant)
 

@@ -85,10 +85,12 @@ static double mantissa_of(double value) {
 static double sine_or_cosine(const Lanes *lanes, double turns, bool is_cosine) {
     const double two_pi = 0x1.921fb54442d18p+2, greatest_on_old_chips = 256;
     if (!isfinite(turns))
-        return turns - turns;
-    if (turns == 0 || (fabs(turns) > greatest_on_old_chips &&
-                       chip_has(lanes->wave->chip, FEATURE_TRIG_NEEDS_FRACT)))
-        return is_cosine ? 1 : turns == 0 ? turns : 0;
+        return sin(turns);
+    if (fabs(turns) > greatest_on_old_chips &&
+        chip_has(lanes->wave->chip, FEATURE_TRIG_NEEDS_FRACT))
+        turns = 0;
+    if (turns == 0)
+        return is_cosine ? 1 : turns;
     double angle = turns - round(turns);
     if (is_cosine)
         angle = 0.25 - fabs(angle);

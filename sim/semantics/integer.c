@@ -57,9 +57,11 @@ static uint64_t permute_bytes(uint64_t data, uint64_t selectors) {
     uint64_t result = 0;
     for (unsigned shift = 0; shift < 32; shift += 8) {
         unsigned selector = bit_field(selectors, shift, 8);
-        uint64_t byte = selector < FIRST_SIGN ? data >> 8 * selector
-                        : selector < ZERO     ? -(data >> (16 * (selector - FIRST_SIGN) + 15) & 1)
-                                              : -(uint64_t)(selector > ZERO);
+        uint64_t byte = selector > ZERO ? UINT8_MAX : 0;
+        if (selector < FIRST_SIGN)
+            byte = data >> 8 * selector;
+        else if (selector < ZERO)
+            byte = -(data >> (16 * (selector - FIRST_SIGN) + 15) & 1);
         result |= (byte & UINT8_MAX) << shift;
     }
     return result;

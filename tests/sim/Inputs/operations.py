@@ -34,7 +34,9 @@ def call(name, arguments="T %a, T %b"):
 
 def integer_operations(type_):
     bodies = [f"%r = {name} T %a, %b" for name in ("add", "sub", "mul", "and", "or", "xor")]
-    bodies += [f"%n = and T %b, splat(E 15); %r = {name} T %a, %n" for name in ("shl", "lshr", "ashr")]
+    bodies += [
+        f"%n = and T %b, splat(E 15); %r = {name} T %a, %n" for name in ("shl", "lshr", "ashr")
+    ]
     names = ("smin", "smax", "umin", "umax", "sadd.sat", "ssub.sat", "uadd.sat", "usub.sat")
     bodies += [call(name) for name in names]
     bodies += ["%p = mul T %a, %b; %r = add T %p, %c", call("abs", "T %a, i1 false")]
@@ -82,7 +84,9 @@ def float_operations(type_):
         for mask in (0x92, 0x1C4, 0x129):
             test = f"%f = call i1 @llvm.is.fpclass(T %a, i32 {mask})"
             bodies.append(f"{test}; %r = select i1 %f, T 1.0, T 2.0")
-        either_zero.append("%t = call T @llvm.maxnum(T %a, T 0.0); " + call("minnum", "T %t, T 1.0"))
+        either_zero.append(
+            "%t = call T @llvm.maxnum(T %a, T 0.0); " + call("minnum", "T %t, T 1.0")
+        )
         either_zero.append("%t = call T @llvm.maxnum(T %a, T %b); " + call("maxnum", "T %t, T %c"))
     exact = [Operation(type_, type_, body) for body in bodies]
     return exact + [Operation(type_, type_, body, 0) for body in either_zero]
@@ -153,13 +157,14 @@ def row_of_operations(operations, in_space, out_space):
         if "<" not in operation.source:
             steps = [step.replace(f"splat({operation.source} 15)", "15") for step in steps]
         pool = POOLS.index(operation.source) * 3
+        element = f"getelementptr [{ROWS} x i64]"
         for offset, name in reversed(list(enumerate("abc"))):
             steps[:0] = [
-                f"%at{name} = getelementptr [{ROWS} x i64], {in_space} $in, i64 {pool + offset}, i32 $row",
+                f"%at{name} = {element}, {in_space} $in, i64 {pool + offset}, i32 $row",
                 f"%{name} = load {operation.source}, {in_space} %at{name}, align 8",
             ]
         steps += [
-            f"%to = getelementptr [{ROWS} x i64], {out_space} $out, i64 {index}, i32 $row",
+            f"%to = {element}, {out_space} $out, i64 {index}, i32 $row",
             f"store {operation.result} %r, {out_space} %to, align 8",
         ]
         lines += [f"br label %block{index}", f"block{index}:"]
@@ -182,9 +187,10 @@ def device_module(operations):
 
 def host_results(operations, inputs, folder):
     size = len(operations) * ROWS * 8
+    escaped = "".join(f"\\{byte:02X}" for byte in inputs)
     module = folder / "host.ll"
     module.write_text(f"""
-        @in = global [{len(inputs)} x i8] c"{"".join(f"{chr(92)}{byte:02X}" for byte in inputs)}", align 8
+        @in = global [{len(inputs)} x i8] c"{escaped}", align 8
         @out = global [{size} x i8] zeroinitializer, align 8
         declare i64 @write(i32, ptr, i64)
         define void @compute(ptr %out, ptr %in, i32 %row) {{
@@ -250,7 +256,9 @@ def count_failures(code, kernel, operations, inputs, expected):
     for operation, got, wanted in zip(operations, actual, expected, strict=True):
         for row in wrong_rows(operation, got, wanted)[:1]:
             sources = " ".join(f"{bits:x}" for bits in pools[POOLS.index(operation.source), :, row])
-            print(f"{code.stem} {kernel}: {operation}: {sources}: {got[row]:x}, not {wanted[row]:x}")
+            print(
+                f"{code.stem} {kernel}: {operation}: {sources}: {got[row]:x}, not {wanted[row]:x}"
+            )
             failures += 1
     return failures
 

@@ -154,7 +154,9 @@ def main():
         source.write_text(kernels + metadata_text(chosen, target))
         code = assemble(source, target)
         for case in chosen:
-            problems += [f"{case.name}, {target}: {text}" for text in problems_of(case, target, code)]
+            problems += [
+                f"{case.name}, {target}: {text}" for text in problems_of(case, target, code)
+            ]
     sys.exit("\n".join(problems) or None)
 
 
