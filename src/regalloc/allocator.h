@@ -200,6 +200,10 @@ enum {
     MATRIX_ACCUMULATOR = 2, // The C of D = A * B + C.
 };
 
+static inline bool is_packed_f32_arithmetic(Opcode opcode) {
+    return opcode == OP_V_PK_FMA_F32 || opcode == OP_V_PK_MUL_F32 || opcode == OP_V_PK_ADD_F32;
+}
+
 // inst_tied_source, without the call for the instructions that cannot have one.
 static inline int tied_source(const Inst *inst) {
     if (inst->encoding == ENCODING_NATIVE && !opcode_is(inst->opcode, OPCODE_TIED | OPCODE_STORES))
@@ -210,6 +214,8 @@ static inline int tied_source(const Inst *inst) {
 // Returns the VGPRs that it has taken.
 FileSet assign_whole_wave_registers(MirFunction *function);
 void prepare_for_allocation(MirFunction *function);
+// Undoes what preparation did to the sources of packed f32 arithmetic.
+void widen_splats(const Inst *inst);
 void find_ranges(Allocator *allocator);
 void form_groups(Allocator *allocator);
 void plan_groups(Allocator *allocator, RegisterFile *file);

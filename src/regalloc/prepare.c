@@ -12,6 +12,8 @@ typedef struct {
 typedef struct {
     Alias alias;
     BlockId block;
+    const Operand *pieces; // Of a sequence that has been dissolved.
+    bool read_as_tuple;
     bool consumed; // A phi or a tie wants to take over its registers.
 } TempFacts;
 
@@ -28,17 +30,48 @@ static void mark_consumed(Preparer *preparer, Operand source) {
         preparer->facts[source.temp].consumed = true;
 }
 
-static void find_consumed(Preparer *preparer) {
-    VEC_FOR_EACH (block, &preparer->function->blocks) {
-        VEC_FOR_EACH (inst, &block->insts) {
-            int tied =
-                opcode_is(inst->opcode, OPCODE_MATRIX) ? MATRIX_ACCUMULATOR : tied_source(inst);
-            if (tied >= 0)
-                mark_consumed(preparer, inst_sources(inst)[tied]);
-            if (inst_is_phi(inst))
-                for (uint32_t i = 0; i < inst->source_count; i++)
-                    mark_consumed(preparer, inst_sources(inst)[i]);
-        }
+// A packed source that reads one dword twice can be in either half of any pair.
+static void narrow_splats(const Inst *inst) {
+    const uint16_t both_high = MOD_HIGH | MOD_OP_SEL_HI;
+    Operand *sources = inst_sources(inst);
+    unsigned scalars = 0;
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        scalars += sources[i].kind == OPERAND_SGPR;
+    for (uint32_t i = 0; i < inst->source_count; i++) {
+        unsigned selects = sources[i].modifiers & both_high;
+        // Two reads of one scalar pair could part, and overfill the constant bus.
+        if (!operand_is_temp(sources[i]) || (selects && selects != both_high) ||
+            (sources[i].kind == OPERAND_SGPR && scalars > 1))
+            continue;
+        sources[i].dwords = 1;
+        sources[i].part += selects != 0;
+        sources[i].modifiers &= ~both_high;
+    }
+}
+
+void widen_splats(const Inst *inst) {
+    Operand *sources = inst_sources(inst);
+    for (uint32_t i = 0; i < inst->source_count; i++) {
+        if (!operand_is_register(sources[i]) || sources[i].dwords != 1)
+            continue;
+        sources[i].modifiers |= sources[i].reg % 2 ? MOD_HIGH | MOD_OP_SEL_HI : 0;
+        sources[i].reg &= ~1U;
+        sources[i].dwords = 2;
+    }
+}
+
+static void survey_inst(Preparer *preparer, const Inst *inst) {
+    const Operand *sources = inst_sources(inst);
+    if (is_packed_f32_arithmetic(inst->opcode))
+        narrow_splats(inst);
+    int tied = opcode_is(inst->opcode, OPCODE_MATRIX) ? MATRIX_ACCUMULATOR : tied_source(inst);
+    if (tied >= 0)
+        mark_consumed(preparer, sources[tied]);
+    for (uint32_t i = 0; i < inst->source_count + inst->extra_count; i++) {
+        if (inst_is_phi(inst))
+            mark_consumed(preparer, sources[i]);
+        if (sources[i].dwords > 1 && operand_is_temp(sources[i]))
+            preparer->facts[sources[i].temp].read_as_tuple = true;
     }
 }
 
@@ -52,10 +85,27 @@ static Alias resolve(Preparer *preparer, TempId temp) {
     return found;
 }
 
+// Makes a read of one dword of a dissolved sequence a read of the piece.
+static void read_piece(const Operand *piece, Operand *source) {
+    unsigned part = source->part;
+    for (; part >= piece->dwords; piece++)
+        part -= piece->dwords;
+    if (piece->kind == OPERAND_NONE) {
+        source->flags |= REGISTER_UNDEF;
+        return;
+    }
+    source->temp = piece->temp;
+    source->part = (uint8_t)(piece->part + part);
+}
+
 static void resolve_sources(Preparer *preparer, const Inst *inst) {
     Operand *sources = inst_sources(inst);
     for (uint32_t i = 0; i < inst->source_count + inst->extra_count; i++) {
-        if (!operand_is_temp(sources[i]) || !preparer->facts[sources[i].temp].alias.temp)
+        if (!operand_is_temp(sources[i]))
+            continue;
+        if (preparer->facts[sources[i].temp].pieces)
+            read_piece(preparer->facts[sources[i].temp].pieces, &sources[i]);
+        if (!preparer->facts[sources[i].temp].alias.temp)
             continue;
         Alias alias = resolve(preparer, sources[i].temp);
         sources[i].temp = alias.temp;
@@ -106,6 +156,20 @@ static bool forward_transfer(Preparer *preparer, const Inst *inst) {
     return true;
 }
 
+// A tuple that is only read a dword at a time need not be put together.
+static bool dissolve_sequence(Preparer *preparer, const Inst *inst) {
+    Operand tuple = inst_defs(inst)[0];
+    if (inst->opcode != OP_REG_SEQUENCE || !is_free_temp_of(tuple, tuple.kind) ||
+        preparer->facts[tuple.temp].read_as_tuple)
+        return false;
+    const Operand *pieces = inst_sources(inst);
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        if (pieces[i].kind != OPERAND_NONE && !is_free_temp_of(pieces[i], tuple.kind))
+            return false;
+    preparer->facts[tuple.temp].pieces = pieces;
+    return true;
+}
+
 // Later readers of a piece read it from the tuple. The piece then dies at the sequence, so the two
 // can share a register.
 static void absorb_pieces(Preparer *preparer, const Inst *sequence) {
@@ -151,7 +215,7 @@ static void read_first_lanes(Preparer *preparer, Inst *copy) {
 }
 
 static void prepare_transfer(Preparer *preparer, Inst *inst) {
-    if (forward_transfer(preparer, inst))
+    if (forward_transfer(preparer, inst) || dissolve_sequence(preparer, inst))
         inst->opcode = OP_NONE;
     else if (inst->opcode == OP_REG_SEQUENCE)
         absorb_pieces(preparer, inst);
@@ -224,7 +288,9 @@ void prepare_for_allocation(MirFunction *function) {
     Preparer preparer = {.function = function,
                          .facts = NEW_ARRAY(function->scratch, TempFacts, function->temps.count),
                          .fact_count = function->temps.count};
-    find_consumed(&preparer);
+    VEC_FOR_EACH (block, &function->blocks)
+        VEC_FOR_EACH (inst, &block->insts)
+            survey_inst(&preparer, inst);
     for (preparer.block = 0; preparer.block < function->blocks.count; preparer.block++)
         prepare_block(&preparer, mir_block(function, preparer.block));
     VEC_FOR_EACH (block, &function->blocks)

@@ -154,6 +154,8 @@ static void rewrite_block(Rewriter *rewriter, InstList *old) {
             FOR_EACH_FILE(file, allocator)
         if (points[file->kind] == i)
             emit_outgoing_copies(rewriter, file, inst);
+        if (inst && is_packed_f32_arithmetic(inst->opcode))
+            widen_splats(inst);
         if (inst && opcode_format(inst->opcode) == FORMAT_PSEUDO)
             rewrite_pseudo(rewriter, inst);
         else if (inst)
