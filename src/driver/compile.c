@@ -193,6 +193,7 @@ static void compile_to_code(Compilation *compilation, const Module *module) {
             need(&needs, address->target);
         charge_time(compilation, "(encode)");
     }
+    charge_callees(&program);
     write_program(compilation, &program);
 }
 

@@ -143,6 +143,7 @@ typedef struct {
     uint32_t vgpr_spills;
     bool uses_dynamic_lds;
     bool uses_dynamic_stack;
+    bool has_indirect_calls; // Set by selection. Direct callees are known by their symbols.
     bool uses_flat_scratch; // A flat access may reach scratch.
 } Resources;
 

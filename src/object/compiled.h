@@ -30,6 +30,7 @@ typedef struct {
     const Global *global;
     Chip chip;
     bool is_kernel;
+    bool has_calls;
     KernelInputs inputs;
     Resources resources;
     RegisterUse registers;

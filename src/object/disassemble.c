@@ -1,4 +1,5 @@
 // Each line has an instruction, and in a comment its address and words, as llvm-objdump has them.
+// A branch also has the address of its target there.
 #include "object/disassemble.h"
 
 #include "isa/assembly.h"
@@ -119,11 +120,21 @@ static void read_symbols(Reader *reader) {
         qsort(reader->functions.items, reader->functions.count, sizeof(CodeSymbol), compare_places);
 }
 
+static Operand *find_branch_offset(const Inst *inst) {
+    for (uint32_t i = 0; i < MIN(inst->source_count, MAX_SOURCE_SLOTS); i++)
+        if (opcode_table[inst->opcode].sources[i].type == SLOT_BRANCH)
+            return &inst_sources(inst)[i];
+    return NULL;
+}
+
 // Returns how many words it took.
 static unsigned print_line(const Chip *chip, const uint32_t *words, size_t word_count,
                            uint64_t address, Buffer *out) {
     InstBuffer decoded[2];
     unsigned size = decode_inst(chip, words, word_count, decoded);
+    Operand *offset = size ? find_branch_offset(&decoded[0].inst) : NULL;
+    if (offset)
+        offset->constant.low &= UINT16_MAX;
     uint32_t start = out->count;
     buffer_char(out, '\t');
     if (size == 0) {
@@ -138,6 +149,10 @@ static unsigned print_line(const Chip *chip, const uint32_t *words, size_t word_
     buffer_printf(out, "%*s // %012" PRIX64 ":", padding, "", address);
     for (unsigned i = 0; i < size; i++)
         buffer_printf(out, " %08X", words[i]);
+    if (offset)
+        buffer_printf(out, " <%" PRIX64 ">",
+                      address +
+                          (uint64_t)(size + sign_extend(offset->constant.low, 16)) * WORD_BYTES);
     buffer_char(out, '\n');
     return size;
 }

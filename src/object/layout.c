@@ -114,6 +114,7 @@ static void encode_one(Sweep *sweep, Inst *original) {
     }
     const OpcodeInfo *row = &opcode_table[inst->opcode];
     layout->registers.vcc |= ((row->implicit_defs | row->implicit_uses) & IMPLICIT_VCC) != 0;
+    layout->has_calls |= inst->opcode == OP_S_SWAPPC_B64;
 
     vec_reserve(function->scratch, &layout->words, layout->words.count + MAX_INST_WORDS);
     layout->words.count +=

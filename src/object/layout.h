@@ -33,6 +33,7 @@ typedef struct {
     VEC(Branch) branches;
     VEC(AddressInCode) addresses;
     RegisterUse registers;
+    bool has_calls;
 } Layout;
 
 // Encodes a function whose passes have all run. It may change the targets of its branches.

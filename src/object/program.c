@@ -7,7 +7,7 @@ Program new_program(Arena *arena, const Module *module, const bool *needed, bool
     return (Program){.arena = arena,
                      .module = module,
                      .keeps_assembly = keeps_assembly,
-                     .functions = NEW_ARRAY(arena, const CompiledFunction *, module->globals.count),
+                     .functions = NEW_ARRAY(arena, CompiledFunction *, module->globals.count),
                      .needed = needed};
 }
 
@@ -46,6 +46,7 @@ const CompiledFunction *program_add_function(Program *program, MirFunction *func
     compiled->global = global;
     compiled->chip = *function->chip;
     compiled->is_kernel = function->is_kernel;
+    compiled->has_calls = layout.has_calls;
     compiled->resources = function->resources;
     compiled->registers = layout.registers;
     compiled->alignment = MAX(global->alignment, WORD_BYTES);

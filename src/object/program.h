@@ -9,7 +9,7 @@ typedef struct {
     const Module *module;
     bool keeps_assembly;
     // Both are indexed by GlobalId. The output has the order of the module.
-    const CompiledFunction **functions;
+    CompiledFunction **functions;
     const bool *needed; // Variables and aliases that are not needed are left out.
     uint32_t function_count;
 } Program;
@@ -17,6 +17,8 @@ typedef struct {
 Program new_program(Arena *arena, const Module *module, const bool *needed, bool keeps_assembly);
 // Encodes a function whose passes have all run. The result does not point into its arenas.
 const CompiledFunction *program_add_function(Program *program, MirFunction *function);
+// Adds to each function's registers and scratch those of its callees. Call it once all are added.
+void charge_callees(Program *program);
 
 // For llvm-mc. The program must keep assembly.
 void write_assembly(const Program *program, Buffer *out);

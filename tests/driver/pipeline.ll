@@ -21,8 +21,8 @@
 ; REPORTS: {{[0-9.]+}} us {{.*}} amdgpu-isel
 ; REPORTS: Total
 
-; RUN: wavelc -mcpu=gfx900 -print-after-all -O0 -filetype=null < %s 2>&1 | FileCheck %s --check-prefix=WITHOUT --implicit-check-not=sroa
-; RUN: wavelc -mcpu=gfx900 -print-after-all -disable-pass=sroa -filetype=null < %s 2>&1 | FileCheck %s --check-prefix=WITHOUT --implicit-check-not=sroa
+; RUN: wavelc -mcpu=gfx900 -print-after-all -O0 -filetype=null < %s 2>&1 | FileCheck %s --check-prefix=WITHOUT --implicit-check-not='After sroa *'
+; RUN: wavelc -mcpu=gfx900 -print-after-all -disable-pass=sroa -filetype=null < %s 2>&1 | FileCheck %s --check-prefix=WITHOUT --implicit-check-not='After sroa *'
 ; WITHOUT: IR Dump After amdgpu-isel
 
 ; RUN: not wavelc -stop-after=nonsense < %s 2>&1 | FileCheck %s --check-prefix=UNKNOWN

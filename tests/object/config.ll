@@ -21,7 +21,7 @@ define amdgpu_kernel void @empty() {
   ret void
 }
 
-define amdgpu_kernel void @lds() {
+define amdgpu_kernel void @lds() "amdgpu-flat-work-group-size"="256,256" {
   %item = call i32 @llvm.amdgcn.workitem.id.y()
   store volatile i32 %item, ptr addrspace(3) @shared
   ret void
