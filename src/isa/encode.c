@@ -26,9 +26,7 @@ static unsigned opcode_number(const Chip *chip, const Inst *inst) {
     return inst_row(inst)->numbers[chip->family] & NUMBER_MASK;
 }
 
-static unsigned source_code(Encoder *encoder, Slot slot, Operand operand) {
-    if (operand_is_register(operand))
-        return register_code(encoder->chip, operand.reg);
+static unsigned non_register_code(Encoder *encoder, Slot slot, Operand operand) {
     if (slot.type >= SLOT_IMMEDIATE || operand.kind == OPERAND_NONE)
         return operand_is_constant(operand) ? operand.constant.low : 0;
     unsigned code = constant_operand_code(encoder->chip, slot, operand);
@@ -37,6 +35,15 @@ static unsigned source_code(Encoder *encoder, Slot slot, Operand operand) {
         encoder->literal = literal_word((SlotType)slot.type, operand);
     }
     return code;
+}
+
+static inline unsigned source_code(Encoder *encoder, const Inst *inst, unsigned index) {
+    if (index >= inst->source_count)
+        return 0;
+    const Operand *source = &inst_sources(inst)[index];
+    if (operand_is_register(*source))
+        return register_code(encoder->chip, source->reg);
+    return non_register_code(encoder, source_slot(inst, index, source->modifiers), *source);
 }
 
 static void encode_scalar(Encoder *encoder, const Inst *inst) {
@@ -49,7 +56,7 @@ static void encode_scalar(Encoder *encoder, const Inst *inst) {
     unsigned next_field = FIELD_SOURCE0;
     for (unsigned i = 0; i < untied_source_count(row); i++) {
         Slot slot = row->sources[i];
-        unsigned code = source_code(encoder, slot, source_or_none(inst, i));
+        unsigned code = source_code(encoder, inst, i);
         if (slot.traits & SLOT_LITERAL_ONLY)
             continue;
         if (has_immediate)
@@ -60,9 +67,8 @@ static void encode_scalar(Encoder *encoder, const Inst *inst) {
     emit_kind(encoder, row->format, &values);
 }
 
-static unsigned half_bit(const Chip *chip, const OpcodeInfo *row, Slot slot, Operand operand) {
-    bool is_high = (operand.modifiers & MOD_HIGH) && slot_is_half(chip, row, slot);
-    return is_high ? HALF_REGISTER_LIMIT : 0;
+static unsigned half_bit(const Operand *operand) {
+    return operand->modifiers & MOD_HIGH ? HALF_REGISTER_LIMIT : 0;
 }
 
 // The result and the sources of VOP1, VOP2, VOPC and of a half of a dual-issue instruction.
@@ -71,15 +77,12 @@ static void set_short_operands(Encoder *encoder, const Inst *inst, FieldValues *
     const OpcodeInfo *row = inst_row(inst);
     if (inst->def_count > 0) {
         Operand result = inst_defs(inst)[0];
-        values->of[FIELD_RESULT] =
-            register_code(chip, result.reg) | half_bit(chip, row, row->defs[0], result);
+        values->of[FIELD_RESULT] = register_code(chip, result.reg) | half_bit(&result);
     }
     unsigned next_field = FIELD_SOURCE0;
     for (unsigned i = 0; i < untied_source_count(row); i++) {
-        Slot slot = row->sources[i];
-        Operand source = inst_sources(inst)[i];
-        unsigned code = source_code(encoder, slot, source) | half_bit(chip, row, slot, source);
-        if (!(slot.traits & SLOT_LITERAL_ONLY))
+        unsigned code = source_code(encoder, inst, i) | half_bit(&inst_sources(inst)[i]);
+        if (!(row->sources[i].traits & SLOT_LITERAL_ONLY))
             values->of[next_field++] = code;
     }
 }
@@ -109,11 +112,7 @@ static void set_sdwa_fields(const Chip *chip, const Inst *inst, FieldValues *val
 }
 
 // Emits the instruction and the word that SDWA or DPP adds, which takes over the first source.
-static void emit_vector(Encoder *encoder, const Inst *inst, unsigned kind, FieldValues *values) {
-    if (inst->encoding <= ENCODING_E32) {
-        emit_kind(encoder, kind, values);
-        return;
-    }
+static void emit_extended(Encoder *encoder, const Inst *inst, unsigned kind, FieldValues *values) {
     FieldValues extension = {.of = {[FIELD_EXTENDED_SOURCE] = values->of[FIELD_SOURCE0],
                                     [FIELD_DPP_CONTROL] = inst->alu.dpp_control,
                                     [FIELD_FETCH_INACTIVE] = inst->alu.fetch_inactive,
@@ -136,6 +135,14 @@ static void emit_vector(Encoder *encoder, const Inst *inst, unsigned kind, Field
     }
     emit_kind(encoder, kind, values);
     emit_kind(encoder, extension_kind, &extension);
+}
+
+static inline void emit_vector(Encoder *encoder, const Inst *inst, unsigned kind,
+                               FieldValues *values) {
+    if (inst->encoding <= ENCODING_E32)
+        emit_kind(encoder, kind, values);
+    else
+        emit_extended(encoder, inst, kind, values);
 }
 
 static void encode_short(Encoder *encoder, const Inst *inst) {
@@ -162,7 +169,8 @@ static void emit_scales(Encoder *encoder, const Inst *inst) {
     FieldValues values = {.of = {[FIELD_OPCODE] = opcode_number(encoder->chip, &scales),
                                  [FIELD_OP_SEL] = modifier_bits(&scales, MOD_HIGH),
                                  [FIELD_OP_SEL_HI] = modifier_bits(&scales, MOD_OP_SEL_HI)}};
-    set_short_operands(encoder, &scales, &values);
+    for (unsigned i = 0; i < scales.source_count; i++)
+        values.of[FIELD_SOURCE0 + i] = source_code(encoder, &scales, i);
     emit_kind(encoder, FORMAT_VOP3P, &values);
 }
 
@@ -190,10 +198,10 @@ static void encode_full(Encoder *encoder, const Inst *inst) {
         values.of[FIELD_RESULT] = register_code(chip, inst_defs(inst)[0].reg);
     else if (row_is_compare(row))
         values.of[FIELD_RESULT] = register_code(chip, REG_EXEC);
+    unsigned modifiers = 0;
     for (unsigned i = 0; i < MIN(untied_source_count(row), MAX_ENCODED_SOURCES); i++) {
-        Operand source = inst_sources(inst)[i];
-        values.of[FIELD_SOURCE0 + i] =
-            source_code(encoder, source_slot(inst, i, source.modifiers), source);
+        values.of[FIELD_SOURCE0 + i] = source_code(encoder, inst, i);
+        modifiers |= inst_sources(inst)[i].modifiers;
     }
     if (row_is_mfma(row)) {
         encode_mfma(encoder, inst, &values);
@@ -202,8 +210,10 @@ static void encode_full(Encoder *encoder, const Inst *inst) {
 
     values.of[FIELD_CLAMP] = inst->alu.clamp;
     values.of[FIELD_OMOD] = inst->alu.omod;
-    values.of[FIELD_NEG] = modifier_bits(inst, MOD_NEG);
-    values.of[FIELD_ABS] = modifier_bits(inst, MOD_ABS | MOD_NEG_HI);
+    if (modifiers != 0) {
+        values.of[FIELD_NEG] = modifier_bits(inst, MOD_NEG);
+        values.of[FIELD_ABS] = modifier_bits(inst, MOD_ABS | MOD_NEG_HI);
+    }
     values.of[FIELD_OP_SEL] = op_sel_field(chip, inst);
     if (row_has_carry_out(row))
         values.of[FIELD_SCALAR_RESULT] = register_code(chip, inst_defs(inst)[1].reg);
@@ -316,7 +326,7 @@ static void encode_memory(Encoder *encoder, const Inst *inst) {
                                  [FIELD_DMASK] = inst->memory.dmask}};
     for (unsigned i = 0; i < untied_source_count(row); i++) {
         Operand source = source_or_none(inst, i);
-        values.of[FIELD_SOURCE0 + i] = source_code(encoder, row->sources[i], source);
+        values.of[FIELD_SOURCE0 + i] = source_code(encoder, inst, i);
         values.of[FIELD_ACCUMULATOR] |= source.kind == OPERAND_AGPR;
     }
     if (inst->def_count > 0) {

@@ -79,10 +79,13 @@ static uint32_t placement_mask(Placement placement) {
 
 void pack_fields(const Layout *layout, const FieldValues *values, uint32_t *words) {
     words[0] |= layout->prefix;
-    for (unsigned i = 0; i < layout->placement_count; i++) {
-        Placement placement = layout->placements[i];
-        uint32_t bits = values->of[placement.field] >> placement.shift & placement_mask(placement);
-        words[placement.position / 32] |= bits << placement.position % 32;
+    const Placement *end = layout->placements + layout->placement_count;
+    for (const Placement *placement = layout->placements; placement < end; placement++) {
+        uint32_t value = values->of[placement->field];
+        if (value == 0)
+            continue;
+        uint32_t bits = value >> placement->shift & placement_mask(*placement);
+        words[placement->position / 32] |= bits << placement->position % 32;
     }
 }
 

@@ -1,18 +1,11 @@
-// The rules that all instructions share, and those of the ALUs. Memory instructions have theirs in
-// legality_memory.c. Each function returns the broken rule, or NULL.
+// The rules that all instructions share, and those of the ALUs. rules.h names the rest.
+// Each function returns the broken rule, or NULL.
 #include "isa/legality.h"
 
 #include "isa/dpp.h"
 #include "isa/form.h"
-#include "isa/legality_memory.h"
 #include "isa/operand_code.h"
-
-#define RETURN_IF_BROKEN(check)                                                                    \
-    do {                                                                                           \
-        const char *broken = (check);                                                              \
-        if (broken)                                                                                \
-            return broken;                                                                         \
-    } while (0)
+#include "isa/rules.h"
 
 enum {
     MAX_SCALAR_READS = 2 * MAX_SOURCE_SLOTS,
@@ -177,10 +170,24 @@ static const char *constant_rule(const Chip *chip, const Inst *inst, Slot slot,
         return "the 64-bit constant does not fit a 32-bit literal";
     if (slot.type == SLOT_F64 && (operand->modifiers & (MOD_NEG | MOD_ABS)))
         return "a modifier on an f64 literal must be folded into it"; // Assembly cannot spell it.
-    if (slot.type == SLOT_I32 && slot_is_half(chip, inst_row(inst), slot) &&
-        operand->constant.low > UINT16_MAX)
+    bool loses_high_half = type_is_16_bit(slot.type) ? operand->modifiers & MOD_HIGH
+                                                     : slot_is_half(chip, inst_row(inst), slot);
+    if (loses_high_half && (!operand_is_constant(*operand) || operand->constant.low > UINT16_MAX))
         return "the literal does not fit a 16-bit operand";
     return note_literal(reads, slot, operand);
+}
+
+// Most operands are an ordinary register in a slot of a fixed width, and then this settles it.
+static inline bool is_plainly_fit(const Chip *chip, const Slot *slot, const Operand *operand) {
+    if (operand->dwords != slot->dwords || operand->dwords == 0)
+        return false;
+    unsigned reg = operand->reg;
+    unsigned first = operand->kind == OPERAND_VGPR ? REG_VGPR0 : REG_SGPR0;
+    unsigned count =
+        operand->kind == OPERAND_VGPR ? REG_AGPR0 - REG_VGPR0 : chip->addressable_sgprs;
+    bool is_accepted = (operand->kind == OPERAND_VGPR && (slot->accepts & ACCEPTS_VGPR)) ||
+                       (operand->kind == OPERAND_SGPR && (slot->accepts & ACCEPTS_SGPR));
+    return is_accepted && (reg == REG_NONE || (operand->dwords == 1 && reg - first < count));
 }
 
 static const char *source_rule(const Chip *chip, const Inst *inst, unsigned index,
@@ -251,8 +258,11 @@ static const char *operands_rule(const Chip *chip, const Inst *inst, ScalarReads
         return chip_has_opcode(chip, inst->opcode) ? "the opcode has no such encoding on this chip"
                                                    : "the chip does not have this opcode";
     RETURN_IF_BROKEN(operand_count_rule(chip, inst));
+    bool has_fixed_widths = row->format < FORMAT_MUBUF || row->format > FORMAT_MIMG;
     for (unsigned i = 0; i < inst->def_count; i++) {
         const Operand *def = &inst_defs(inst)[i];
+        if (has_fixed_widths && is_plainly_fit(chip, &row->defs[i], def))
+            continue;
         if (!operand_is_register(*def))
             return "a result is not a register";
         unsigned dwords = row->defs[i].dwords;
@@ -260,139 +270,25 @@ static const char *operands_rule(const Chip *chip, const Inst *inst, ScalarReads
             dwords = inst_def_dwords(chip, inst, i);
         RETURN_IF_BROKEN(register_rule(chip, inst, row->defs[i], def, dwords));
     }
-    for (unsigned i = 0; i < inst->source_count; i++)
-        RETURN_IF_BROKEN(source_rule(chip, inst, i, reads));
-    return tie_rule(inst);
-}
-
-// Whether the slot can name the high half of its register.
-static bool takes_high_half(const Chip *chip, const Inst *inst, Slot slot, const Operand *operand) {
-    const OpcodeInfo *row = inst_row(inst);
-    bool is_full = has_full_form(chip, inst);
-    if (uses_half_syntax(chip, inst))
-        return (slot.traits & SLOT_HALF) &&
-               (operand->kind == OPERAND_VGPR || (is_full && spells_op_sel_with_halves(inst)));
-    if (!is_full || !(row->flags & OPCODE_OP_SEL) || chip->family < FAMILY_GFX9)
-        return false;
-    if ((row->flags & (OPCODE_RESULT_BYTE | OPCODE_SOURCE_BYTE)) && chip->family >= FAMILY_GFX12)
-        return false;
-    if (row->flags & OPCODE_MATRIX)
-        return chip->family == FAMILY_GFX11 && operand == &inst_sources(inst)[2];
-    if ((row->flags & OPCODE_DOT) && row->format == FORMAT_VOP3)
-        return !slot_is_packed(slot);
-    // Some that began in VOP2 had op_sel only on gfx10, after their short form and before true16.
-    if (row->format == FORMAT_VOP2)
-        return chip->family == FAMILY_GFX10 &&
-               opcode_short_format(chip, inst->opcode) == FORMAT_VOP3;
-    return row->format != FORMAT_VOP1 || chip_has(chip, FEATURE_TRUE16);
-}
-
-static unsigned source_modifiers_allowed(const Chip *chip, const Inst *inst, unsigned index) {
-    const OpcodeInfo *row = inst_row(inst);
-    const Operand *source = &inst_sources(inst)[index];
-    Slot slot = source_slot(inst, index, 0);
-    unsigned allowed = MOD_LITERAL;
-    if (slot_is_packed(slot) || row->format == FORMAT_VOP3P)
-        allowed |= MOD_OP_SEL_HI;
-    if (index >= untied_source_count(row))
-        return allowed | (inst_defs(inst)[0].modifiers & MOD_HIGH);
-    if (slot.type == SLOT_LANE_MASK)
-        return 0;
-    if (row_is_scaled_mfma(row) && index >= SCALE_SOURCE)
-        return MOD_HIGH | MOD_OP_SEL_HI;
-    if ((source->modifiers & MOD_HIGH) && takes_high_half(chip, inst, slot, source) &&
-        !((row->flags & OPCODE_RESULT_BYTE) && index >= OP_SEL_RESULT_BYTE_SHIFT))
-        allowed |= MOD_HIGH;
-    if (inst->encoding == ENCODING_SDWA && row->feature == FEATURE_FP8_INSTS)
-        return MOD_SELECT_MASK;
-    if (inst->encoding == ENCODING_SDWA)
-        return MOD_SELECT_MASK | (slot.traits & SLOT_TAKES_NEG ? MOD_NEG | MOD_ABS : MOD_SEXT);
-    if (!(slot.traits & SLOT_TAKES_NEG) ||
-        !(has_full_form(chip, inst) || inst->encoding == ENCODING_DPP))
-        return allowed;
-    if (row->format == FORMAT_VOP3P && !row_is_mixed(row))
-        return allowed | MOD_NEG | (slot.type == SLOT_I32 ? 0 : MOD_NEG_HI);
-    return allowed | MOD_NEG | (row_has_carry_out(row) ? 0 : MOD_ABS);
-}
-
-static const char *result_modifiers_rule(const Chip *chip, const Inst *inst) {
-    const OpcodeInfo *row = inst_row(inst);
-    const Operand *result = &inst_defs(inst)[0];
-    unsigned allowed = 0;
-    if (inst->encoding == ENCODING_SDWA)
-        allowed = (row->flags & OPCODE_TIED) || !sdwa_selects_result(row) ? 0 : MOD_SELECT_MASK;
-    else if (row->format != FORMAT_VOP3P && !(row->flags & OPCODE_RESULT_BYTE) &&
-             takes_high_half(chip, inst, row->defs[0], result))
-        allowed = MOD_HIGH;
-    if (result->kind != OPERAND_VGPR || (result->modifiers & ~allowed))
-        return "the result cannot have this modifier in this encoding";
-    return NULL;
-}
-
-static const char *output_modifiers_rule(const Chip *chip, const Inst *inst) {
-    const OpcodeInfo *row = inst_row(inst);
-    bool takes_clamp = (row->flags & OPCODE_CLAMP) && has_full_form(chip, inst);
-    bool takes_omod = (row->flags & OPCODE_OMOD) && has_full_form(chip, inst);
-    if (inst->encoding == ENCODING_SDWA) {
-        bool from_gfx9 = chip_has(chip, FEATURE_SDWA_SCALAR_SOURCES);
-        takes_clamp = !row_is_compare(row) || !from_gfx9;
-        takes_omod = from_gfx9 && (row->flags & OPCODE_OMOD) && type_is_float(row->defs[0].type);
-    } else if (!chip_has(chip, FEATURE_INTEGER_CLAMP)) {
-        takes_clamp &= !row_has_carry_out(row) && type_is_float(row->defs[0].type);
-    } else if (chip->family >= FAMILY_GFX12 && row->feature == FEATURE_FP8_INSTS) {
-        takes_clamp = takes_omod = false;
-    }
-    if (inst->alu.clamp && !takes_clamp)
-        return "clamp is not allowed in this encoding";
-    if (inst->alu.omod != 0 && (!takes_omod || inst->alu.omod > 3))
-        return "omod is not allowed in this encoding";
-    return NULL;
-}
-
-static const char *byte_select_rule(const Chip *chip, const Inst *inst) {
-    const OpcodeInfo *row = inst_row(inst);
-    unsigned choices = 0;
-    if (opcode_is_bitop3(inst->opcode))
-        return NULL;
-    if ((row->flags & OPCODE_RESULT_BYTE) ||
-        ((row->flags & OPCODE_SOURCE_BYTE) && chip->family >= FAMILY_GFX12))
-        choices = has_full_form(chip, inst) ? 4 : 0;
-    else if ((row->flags & OPCODE_SPARSE) && !row_is_mfma(row))
-        choices = sparse_index_keys(chip, inst->opcode);
-    return inst->alu.byte_select < choices ? NULL : "no such byte select or index key";
-}
-
-static const char *modifiers_rule(const Chip *chip, const Inst *inst) {
-    const OpcodeInfo *row = inst_row(inst);
     for (unsigned i = 0; i < inst->source_count; i++) {
         const Operand *source = &inst_sources(inst)[i];
-        if (source->modifiers == 0)
-            continue;
-        if ((source->modifiers & ~source_modifiers_allowed(chip, inst, i)) ||
-            operand_select(*source) > SELECT_WORD_1)
-            return "a source modifier is not allowed in this encoding";
+        if (!has_fixed_widths || i >= row->source_count ||
+            !is_plainly_fit(chip, &row->sources[i], source))
+            RETURN_IF_BROKEN(source_rule(chip, inst, i, reads));
+        else if (source->kind == OPERAND_SGPR)
+            note_scalar_register(reads, source);
     }
-    if (row->format == FORMAT_VOP2 && slot_is_packed(row->sources[0]) &&
-        modifier_bits(inst, MOD_OP_SEL_HI) != 3)
-        return "a packed source without op_sel_hi needs the VOP3P encoding";
-    if ((row->flags & OPCODE_DOT) && row->format == FORMAT_VOP3P &&
-        (chip->family == FAMILY_GFX942 || chip->family == FAMILY_GFX11) &&
-        (op_sel_field(chip, inst) != 0 || op_sel_hi_field(inst) != low_bits(MAX_ENCODED_SOURCES)))
-        return "op_sel and op_sel_hi do not work on this chip's dot products";
-    if (row_has_carry_out(row) && inst_defs(inst)[1].modifiers != 0)
-        return "a carry has no modifiers";
-    if (inst->def_count > 0 && inst_defs(inst)[0].modifiers != 0)
-        RETURN_IF_BROKEN(result_modifiers_rule(chip, inst));
-    if (inst->alu.byte_select != 0)
-        RETURN_IF_BROKEN(byte_select_rule(chip, inst));
-    return inst->alu.clamp || inst->alu.omod ? output_modifiers_rule(chip, inst) : NULL;
+    bool may_have_ties =
+        (row->flags & (OPCODE_TIED | OPCODE_STORES)) || inst->encoding > ENCODING_E32;
+    return may_have_ties ? tie_rule(inst) : NULL;
 }
 
-static const char *short_operand_rule(const Chip *chip, const Inst *inst, Slot slot,
-                                      const Operand *operand) {
-    if (slot.type == SLOT_LANE_MASK && operand->reg != REG_VCC)
+static inline const char *short_operand_rule(const Chip *chip, const Inst *inst, const Slot *slot,
+                                             const Operand *operand) {
+    if (slot->type == SLOT_LANE_MASK && operand->reg != REG_VCC)
         return "a lane mask must be VCC in a short encoding";
-    if (operand->kind == OPERAND_VGPR && slot_is_half(chip, inst_row(inst), slot) &&
+    if ((slot->traits & SLOT_HALF) && operand->kind == OPERAND_VGPR &&
+        slot_is_half(chip, inst_row(inst), *slot) &&
         operand->reg >= REG_VGPR0 + HALF_REGISTER_LIMIT)
         return "a 16-bit operand of a short encoding must be known to be in v0 to v127";
     return NULL;
@@ -402,12 +298,14 @@ static const char *short_form_rule(const Chip *chip, const Inst *inst) {
     const OpcodeInfo *row = inst_row(inst);
     bool has_scalars =
         inst->encoding == ENCODING_SDWA && chip_has(chip, FEATURE_SDWA_SCALAR_SOURCES);
+    if (row_is_permlane(row) && (inst->alu.fetch_inactive || inst->alu.bound_control))
+        return "fi and bound_ctrl need the VOP3 encoding";
     if (!(has_scalars && row_is_compare(row)))
         for (unsigned i = 0; i < inst->def_count; i++)
-            RETURN_IF_BROKEN(short_operand_rule(chip, inst, row->defs[i], &inst_defs(inst)[i]));
+            RETURN_IF_BROKEN(short_operand_rule(chip, inst, &row->defs[i], &inst_defs(inst)[i]));
     for (unsigned i = 0; i < row->source_count; i++) {
         const Operand *source = &inst_sources(inst)[i];
-        RETURN_IF_BROKEN(short_operand_rule(chip, inst, row->sources[i], source));
+        RETURN_IF_BROKEN(short_operand_rule(chip, inst, &row->sources[i], source));
         bool must_be_vgpr = i > 0 || inst->encoding == ENCODING_SDWA;
         if (must_be_vgpr && !has_scalars && (row->sources[i].accepts & ACCEPTS_VGPR) &&
             source->kind != OPERAND_VGPR)
@@ -531,7 +429,7 @@ static const char *vector_alu_rule(const Chip *chip, const Inst *inst, const Sca
             return "VOP3 takes no literal on this chip";
     }
     RETURN_IF_BROKEN(constant_bus_rule(chip, inst, reads));
-    RETURN_IF_BROKEN(modifiers_rule(chip, inst));
+    RETURN_IF_BROKEN(modifiers_broken_rule(chip, inst));
     if (!is_full)
         RETURN_IF_BROKEN(short_form_rule(chip, inst));
     if (encoding_is_dpp(inst->encoding))

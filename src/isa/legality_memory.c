@@ -1,5 +1,5 @@
 // Offsets, address forms and cache policy of memory instructions.
-#include "isa/legality_memory.h"
+#include "isa/rules.h"
 
 #include "isa/form.h"
 #include "isa/layout.h"

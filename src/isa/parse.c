@@ -86,6 +86,10 @@ static void parse_mnemonic(Parser *parser) {
         for (size_t i = 0; i < COUNT_OF(suffixes) && parser->suffix == NO_SUFFIX; i++)
             if (strip_suffix(&mnemonic, suffixes[i].text))
                 parser->suffix = suffixes[i].encoding;
+        if (string_is(mnemonic, "v_accvgpr_read"))
+            mnemonic = string_from("v_accvgpr_read_b32");
+        else if (string_is(mnemonic, "v_accvgpr_write"))
+            mnemonic = string_from("v_accvgpr_write_b32");
         parser->opcode = opcode_from_mnemonic(scanner->chip, mnemonic);
     }
     if (parser->opcode == OP_NONE)
@@ -246,7 +250,7 @@ static uint64_t float_bits(const Parser *parser, const ParsedOperand *parsed, Sl
     double largest = is_half ? largest_half : FLT_MAX;
     if (type_is_64_bit(type))
         return double_to_bits(real);
-    if (real > largest || real < -largest || type >= SLOT_IMMEDIATE)
+    if (real > largest || real < -largest || type >= SLOT_IMMEDIATE || type == SLOT_I16)
         fail_at(parser->scanner->failure, parsed->position, "the number does not fit the operand");
     if (type == SLOT_BF16 || type == SLOT_PACKED_BF16) {
         // The inline 1/(2 pi) is cut off, not rounded.
@@ -473,7 +477,7 @@ unsigned parse_inst(const Chip *chip, String text, SourcePos position, InstBuffe
     if (is_dual) {
         scanner_expect(&scanner, "::");
         parse_half(&scanner, &parsed[1], true);
-        const char *broken = dual_issue_broken_rule(chip, &parsed[0].inst, &parsed[1].inst);
+        const char *broken = dual_issue_hardware_rule(chip, &parsed[0].inst, &parsed[1].inst);
         if (broken)
             fail_at(failure, position, "illegal instruction: %s", broken);
     }

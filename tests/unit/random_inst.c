@@ -199,9 +199,8 @@ static void change_alu_field(const Maker *maker) {
     } else if (inst->encoding == ENCODING_SDWA && !row_is_compare(inst_row(inst))) {
         alu->sdwa_unused = (uint8_t)below(maker, UNUSED_PRESERVE + 1);
     } else if (choice == 3 && (is_dpp || row_is_permlane(inst_row(inst)))) {
-        bool has_bits = is_dpp || has_full_form(maker->chip, inst);
-        alu->fetch_inactive = has_bits && below(maker, 2);
-        alu->bound_control = has_bits && !encoding_is_dpp8(inst->encoding) && below(maker, 2);
+        alu->fetch_inactive = below(maker, 2);
+        alu->bound_control = !encoding_is_dpp8(inst->encoding) && below(maker, 2);
     } else if (is_dpp) {
         alu->dpp_control = is_dpp16 ? 0xF0 + below(maker, 0x80) : below(maker, 1U << 24);
         alu->row_mask = is_dpp16 ? (uint8_t)below(maker, DPP_FULL_MASK + 1) : 0;
