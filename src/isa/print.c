@@ -59,10 +59,10 @@ void print_register(const Chip *chip, unsigned reg, unsigned dwords, Buffer *out
     }
 }
 
-static void print_inline_constant(Buffer *out, Slot slot, unsigned code) {
+static void print_inline_constant(Buffer *out, bool is_double, unsigned code) {
     static const char floats[][5] = {"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0"};
     if (code == CODE_INVERSE_2PI) {
-        buffer_text(out, type_is_64_bit(slot.type) ? "0.15915494309189532" : "0.15915494");
+        buffer_text(out, is_double ? "0.15915494309189532" : "0.15915494");
     } else if (code >= CODE_FIRST_FLOAT) {
         buffer_text(out, floats[code - CODE_FIRST_FLOAT]);
     } else if (code > CODE_LAST_POSITIVE) {
@@ -93,7 +93,10 @@ static void print_constant(const Printer *printer, Slot slot, Operand constant) 
     }
     unsigned code = constant_operand_code(printer->chip, slot, constant);
     if (code != CODE_LITERAL) {
-        print_inline_constant(printer->out, slot, code);
+        // llvm-mc reads the addend of gfx11's WMMA as a double.
+        bool is_double = type_is_64_bit(slot.type) ||
+                         (slot.wave32_dwords != 0 && printer->chip->family == FAMILY_GFX11);
+        print_inline_constant(printer->out, is_double, code);
         return;
     }
     uint64_t digits = literal_word((SlotType)slot.type, constant);
