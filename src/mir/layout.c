@@ -77,9 +77,12 @@ static void lay_out_scalar(Builder *builder) {
     if (has_suffix(builder, WITH(M0)))
         return;
     unsigned count = builder->row->source_count;
-    bool tied_first = builder->row->format == FORMAT_SOPK && row_is(builder, OPCODE_TIED);
+    bool loops = opcode == OP_S_SUBVECTOR_LOOP_BEGIN || opcode == OP_S_SUBVECTOR_LOOP_END;
+    bool reversed =
+        builder->row->format == FORMAT_SOPK &&
+        (row_is(builder, OPCODE_TIED) || (loops && builder->row->sources[1].type == SLOT_BRANCH));
     for (unsigned i = 0; i < count; i++)
-        add(builder, FIELD_SOURCE, tied_first ? count - 1 - i : i);
+        add(builder, FIELD_SOURCE, reversed ? count - 1 - i : i);
 }
 
 static void lay_out_scalar_memory(Builder *builder) {
@@ -213,13 +216,17 @@ typedef struct {
     bool op_sel;
 } LongForm;
 
+static bool leaves_tie_unnamed(Opcode opcode) {
+    return opcode == OP_V_CVT_PKACCUM_U8_F32 || opcode == OP_V_PK_FMAC_F16;
+}
+
 // The tied source of v_fmac and its kin counts as an ordinary one; any other follows the modifiers.
 static bool has_late_tied_source(const Builder *builder) {
     const OpcodeInfo *row = builder->row;
     Opcode opcode = builder->spelling.opcode;
-    bool accumulates = row->format == FORMAT_VOP2 && opcode != OP_V_CVT_PKACCUM_U8_F32 &&
-                       opcode != OP_V_WRITELANE_B32;
-    bool old_byte_is_source = row_is(builder, OPCODE_RESULT_BYTE) && row_is(builder, OPCODE_DPP) &&
+    bool accumulates =
+        row->format == FORMAT_VOP2 && !leaves_tie_unnamed(opcode) && opcode != OP_V_WRITELANE_B32;
+    bool old_byte_is_source = row_is(builder, OPCODE_RESULT_BYTE) && row->source_count == 3 &&
                               !has_suffix(builder, WITH(GFX12));
     return row_is(builder, OPCODE_TIED) && !accumulates && !old_byte_is_source &&
            row->def_count == 1;
@@ -249,11 +256,18 @@ static bool has_op_sel(const Builder *builder) {
     return row_is(builder, OPCODE_OP_SEL) && !is_revised_later && !has_suffix(builder, WITH(GFX12));
 }
 
+static bool tests_class(const OpcodeInfo *row) {
+    return row_is_compare(row) && (row->sources[0].traits & SLOT_TAKES_NEG) &&
+           !(row->flags & OPCODE_CLAMP);
+}
+
 static LongForm long_form(const Builder *builder) {
     const OpcodeInfo *row = builder->row;
     Opcode opcode = builder->spelling.opcode;
     LongForm form = {0, row_is(builder, OPCODE_CLAMP), row_is(builder, OPCODE_OMOD),
                      has_op_sel(builder)};
+    if (row->feature == FEATURE_FP8_INSTS && builder->chip->family == FAMILY_GFX12)
+        form.clamp = form.omod = false;
     unsigned values = 0;
     bool any_negates = false;
     for (unsigned i = 0; i < ordinary_source_count(builder); i++) {
@@ -263,8 +277,7 @@ static LongForm long_form(const Builder *builder) {
     bool accumulates_dot = row_is(builder, OPCODE_DOT) && row_is(builder, OPCODE_TIED);
     if (any_negates || form.op_sel || accumulates_dot)
         form.modified_sources = (uint8_t)values;
-    bool tests_class = row->format == FORMAT_VOPC && any_negates && !form.clamp;
-    if (tests_class && !has_suffix(builder, WITH(T16) | WITH(FAKE16) | WITH(NOSDST)))
+    if (tests_class(row) && !has_suffix(builder, WITH(T16) | WITH(FAKE16) | WITH(NOSDST)))
         form.modified_sources = 1;
     form.clamp |= (opcode == OP_V_ALIGNBIT_B32 || opcode == OP_V_ALIGNBYTE_B32 ||
                    has_suffix(builder, WITH(OPSEL))) &&
@@ -282,8 +295,7 @@ static void add_sources(Builder *builder, unsigned modified_sources) {
 }
 
 static void add_late_tied_source(Builder *builder) {
-    add_if(builder,
-           has_late_tied_source(builder) && builder->spelling.opcode != OP_V_CVT_PKACCUM_U8_F32,
+    add_if(builder, has_late_tied_source(builder) && !leaves_tie_unnamed(builder->spelling.opcode),
            FIELD_SOURCE, builder->row->source_count - 1U);
 }
 
@@ -369,6 +381,8 @@ static void lay_out_sdwa(Builder *builder) {
     bool has_result_select =
         !is_compare && !row_is(builder, OPCODE_SOURCE_BYTE) && row->defs[0].dwords == 1;
     unsigned result_type = row->defs[0].type;
+    if (tests_class(row) && !has_suffix(builder, WITH(NOSDST)))
+        builder->implicit_defs |= IMPLICIT_VCC; // LLVM says so, whichever mask is written.
     add_sources(builder, 3);
     add_if(builder, !has_suffix(builder, WITH(NOSDST)), FIELD_CLAMP, 0);
     add_if(builder, result_type >= SLOT_F16 && result_type <= SLOT_PACKED_F32, FIELD_OMOD, 0);
@@ -417,7 +431,7 @@ static void add_old_value(Builder *builder, bool is_long) {
         return;
     if (!row_is(builder, OPCODE_TIED))
         add(builder, FIELD_SOURCE, builder->layout->source_count[0]++);
-    else if (is_long)
+    else if (is_long || leaves_tie_unnamed(builder->spelling.opcode))
         add(builder, FIELD_SOURCE, row->source_count - 1U);
 }
 

@@ -62,19 +62,22 @@ void add_registers_read(const Chip *chip, const Inst *inst, RegisterSet *set) {
     add_implicit_registers(chip, inst_implicit_uses(chip, inst), set);
 }
 
-static bool writes_only_half(const Inst *inst, uint32_t index) {
+// A write to half a register, or to the one that M0 picks, may leave the old value.
+static bool may_keep_old_value(const Inst *inst, uint32_t index) {
     Operand operand = inst->operands[index];
     if ((operand.flags & REGISTER_HALF) || (operand.modifiers & MOD_HIGH))
         return true;
-    unsigned type = opcode_table[inst->opcode].defs[0].type;
-    return index == 0 && (inst->flags & INST_TRUE16) && operand_is_vector(operand) &&
-           (type == SLOT_I16 || type == SLOT_F16 || type == SLOT_BF16);
+    const OpcodeInfo *row = &opcode_table[inst->opcode];
+    bool is_indexed = (row->implicit_uses & IMPLICIT_M0) &&
+                      (row->flags & OPCODE_HAS_SIDE_EFFECTS) && row->format < FORMAT_DS;
+    bool is_half = (inst->flags & INST_TRUE16) && (row->defs[0].traits & SLOT_HALF);
+    return index < inst->def_count && (is_indexed || is_half);
 }
 
-static void add_writes(const Chip *chip, const Inst *inst, bool with_halves, RegisterSet *set) {
+static void add_writes(const Chip *chip, const Inst *inst, bool with_partial, RegisterSet *set) {
     for (uint32_t i = 0; i < inst_operand_count(inst); i++)
         if (inst_writes_operand(inst, i) && operand_is_physical(inst->operands[i]) &&
-            (with_halves || !writes_only_half(inst, i)))
+            (with_partial || !may_keep_old_value(inst, i)))
             register_set_add(set, inst->operands[i]);
     add_implicit_registers(chip, inst_implicit_defs(chip, inst), set);
 }

@@ -14,6 +14,8 @@ enum {
     SELECT_COUNT = SELECT_WORD_1 + 1, // LLVM numbers the whole dword last, not first.
     DPP8_KEEPS_INACTIVE = 0xE9,
     DPP8_FETCHES_INACTIVE = 0xEA,
+    LEAST_INLINE_INTEGER = -16,
+    CACHE_NV = 1 << 5,
     CACHE_BITS_BEFORE_GFX12 = CACHE_GLC | CACHE_SLC | CACHE_DLC | CACHE_SCC,
     CACHE_BITS_ON_GFX12 = CACHE_HINT_MASK | 3 << CACHE_SCOPE_SHIFT,
 };
@@ -194,7 +196,7 @@ int64_t get_number(const Chip *chip, const Inst *inst, Field field) {
     case FIELD_FENCE_SCOPE: return get_scope(inst);
     case FIELD_OFFSET: return inst->memory.offset / offset_unit(chip, inst);
     case FIELD_CACHE:
-        return inst->memory.cache |
+        return inst->memory.cache | (inst->memory.flags & MEMORY_NV ? CACHE_NV : 0) |
                (row_is_atomic(inst_row(inst)) && inst->def_count ? ATOMIC_RETURNS : 0);
     default: return get_stored(inst, field.kind);
     }
@@ -227,6 +229,8 @@ void set_number(const Chip *chip, Inst *inst, Field field, int64_t value) {
         set_stored(inst, FIELD_OFFSET, bits * (uint64_t)offset_unit(chip, inst));
         break;
     case FIELD_CACHE:
+        if (chip->family == FAMILY_GFX12 && (bits & CACHE_NV))
+            inst->memory.flags |= MEMORY_NV;
         bits &= chip->family == FAMILY_GFX12 ? CACHE_BITS_ON_GFX12 : CACHE_BITS_BEFORE_GFX12;
         set_stored(inst, FIELD_CACHE,
                    row_is_atomic(inst_row(inst)) ? bits & ~(uint64_t)ATOMIC_RETURNS : bits);
@@ -239,11 +243,54 @@ static bool is_16_bit(Slot slot) {
     return slot.type == SLOT_I16 || slot.type == SLOT_F16 || slot.type == SLOT_BF16;
 }
 
-int64_t constant_to_number(Operand constant, Slot slot) {
-    if (constant.dwords == 2)
+// LLVM takes the field of SOPK for signed, except where it is compared as unsigned or read by
+// s_getreg.
+static bool is_written_signed(const Inst *inst, Slot slot) {
+    const OpcodeInfo *row = inst_row(inst);
+    return slot.type == SLOT_IMMEDIATE && row->format == FORMAT_SOPK && row->def_count == 0 &&
+           !(row->implicit_defs & IMPLICIT_SCC);
+}
+
+// LLVM writes the inline constants of v_fma_mix as f16, also where they are read as f32.
+static const struct {
+    uint16_t half;
+    uint32_t single;
+} inline_floats[] = {
+    {0x3800, 0x3F000000}, {0xB800, 0xBF000000}, {0x3C00, 0x3F800000},
+    {0xBC00, 0xBF800000}, {0x4000, 0x40000000}, {0xC000, 0xC0000000},
+    {0x4400, 0x40800000}, {0xC400, 0xC0800000}, {0x3118, 0x3E22F983},
+};
+
+static bool is_mixed_single(const Inst *inst, Operand source) {
+    return row_is_mixed(inst_row(inst)) && operand_is_constant(source) &&
+           !(source.modifiers & MOD_OP_SEL_HI);
+}
+
+void widen_mixed_constants(Inst *inst) {
+    for (uint32_t i = 0; i < inst->source_count; i++) {
+        Operand *source = &inst_sources(inst)[i];
+        if (row_is_mixed(inst_row(inst)) && operand_is_constant(*source) &&
+            (source->modifiers & MOD_OP_SEL_HI))
+            source->constant.low &= UINT16_MAX;
+        for (unsigned j = 0; j < COUNT_OF(inline_floats) && is_mixed_single(inst, *source); j++)
+            if (source->constant.low == inline_floats[j].half)
+                source->constant.low = inline_floats[j].single;
+    }
+}
+
+int64_t constant_to_number(const Inst *inst, Operand constant, Slot slot) {
+    if (constant.dwords >= 2)
         return sign_extend(operand_bits(constant), 64);
-    bool fits_16_bits = constant.constant.low <= UINT16_MAX;
-    return sign_extend(constant.constant.low, slot.type == SLOT_I16 && fits_16_bits ? 16 : 32);
+    uint32_t bits = constant.constant.low;
+    for (unsigned i = 0; i < COUNT_OF(inline_floats) && is_mixed_single(inst, constant); i++)
+        if (bits == inline_floats[i].single)
+            return inline_floats[i].half;
+    // The inline integers are negative in every type.
+    bool is_16_bits =
+        is_16_bit(slot) || (constant.modifiers & MOD_OP_SEL_HI && row_is_mixed(inst_row(inst)));
+    bool is_signed = is_written_signed(inst, slot) ||
+                     (is_16_bits && sign_extend(bits, 16) >= LEAST_INLINE_INTEGER);
+    return sign_extend(bits, is_signed && bits <= UINT16_MAX ? 16 : 32);
 }
 
 Operand constant_from_number(const Chip *chip, int64_t number, Slot slot) {

@@ -68,8 +68,11 @@ static void print_stack(const MirFunction *function, Buffer *out) {
     }
     for (uint32_t i = 0; i < function->stack_slots.count; i++) {
         StackSlot slot = function->stack_slots.items[i];
-        buffer_printf(out, "%s  - { id: %u, offset: %u, size: %u, alignment: %u }\n",
+        buffer_printf(out, "%s  - { id: %u, offset: %u, size: %u, alignment: %u }",
                       i ? "" : "stack:\n", i, slot.offset, slot.size, slot.alignment);
+        if (slot.role != STACK_LOCAL)
+            buffer_printf(out, " # role: %d", slot.role);
+        buffer_char(out, '\n');
     }
 }
 

@@ -132,7 +132,9 @@ static void print_target(const Line *line, Operand operand) {
 
 // A constant keeps its spelling through a rewrite; other numbers only while nothing changes.
 static void print_number(const Line *line, Field field, int64_t value) {
-    if (line->notes && (line->unchanged || field.kind == FIELD_SOURCE)) {
+    bool is_value =
+        field.kind == FIELD_SOURCE && field_slot(line->inst, field).type != SLOT_IMMEDIATE;
+    if (line->notes && (line->unchanged || is_value)) {
         const WrittenNumber *found = NULL;
         VEC_FOR_EACH (number, &line->notes->numbers)
             if (number->field_kind == field.kind && number->usual == value &&
@@ -157,7 +159,8 @@ static void print_register_field(const Line *line, Field field, Operand operand)
     if (line->unchanged && line->notes->high_half && (operand.flags & REGISTER_HALF))
         operand.modifiers |= MOD_HIGH;
     if (field.kind == FIELD_RESULT_AS_SOURCE)
-        operand.flags &= ~REGISTER_DEAD;
+        operand.flags =
+            (operand.flags & ~REGISTER_DEAD) | (line->function->foreign ? 0 : REGISTER_UNDEF);
     if (operand.reg == REG_SCC && !is_pseudo)
         buffer_text(line->out, "$src_scc");
     else
@@ -184,7 +187,9 @@ static void print_operand(Line *line, Field field, const Operand *operand) {
         if (line->inst->opcode == OP_S_DELAY_ALU &&
             print_delay_name(operand->constant.low, line->out))
             break;
-        print_number(line, field, constant_to_number(*operand, field_slot(line->inst, field)));
+        print_number(
+            line, field,
+            constant_to_number(line->inst + field.half, *operand, field_slot(line->inst, field)));
         break;
     case OPERAND_BLOCK: buffer_printf(line->out, "%%bb.%u", operand->target.index); break;
     case OPERAND_SYMBOL:
@@ -335,8 +340,30 @@ static void print_comment(Line *line, const Layout *layout, uint64_t suffixes) {
         comment_on_field(line, layout, (Field){(uint8_t)kind, 0, 0});
 }
 
+// llc demands one of an image instruction, and needs them to order LDS accesses after loads into
+// LDS.
+static void print_own_memory_operands(const Inst *inst, Buffer *out) {
+    Format format = opcode_format(inst->opcode);
+    bool reads_descriptor =
+        inst->opcode == OP_IMAGE_GET_LOD || inst->opcode == OP_IMAGE_GET_RESINFO;
+    bool loads = opcode_is(inst->opcode, OPCODE_LOADS) && !reads_descriptor;
+    bool stores = opcode_is(inst->opcode, OPCODE_STORES);
+    bool fills_lds =
+        format > FORMAT_DS && opcode_is(inst->opcode, OPCODE_TO_LDS) && inst->def_count == 0;
+    if (fills_lds)
+        buffer_printf(out,
+                      " :: (load unknown-size, addrspace %d), (store unknown-size, addrspace %d)",
+                      SPACE_GLOBAL, SPACE_LOCAL);
+    else if ((format == FORMAT_DS || format == FORMAT_MIMG) && (loads || stores))
+        buffer_printf(out, " :: (%s%sunknown-size, addrspace %d)", loads ? "load " : "",
+                      stores ? "store " : "",
+                      format == FORMAT_DS ? SPACE_LOCAL : SPACE_BUFFER_RESOURCE);
+}
+
 static void print_trailer(Line *line) {
-    if (!line->notes || line->notes->usual.opcode != line->inst->opcode)
+    if (!line->function->foreign)
+        print_own_memory_operands(line->inst, line->out);
+    if (!line->function->foreign || !line->notes || line->notes->usual.opcode != line->inst->opcode)
         return;
     if (line->notes->trailer.length) {
         begin_operand(line);

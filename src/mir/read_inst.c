@@ -108,7 +108,8 @@ Operand written_operand(Reader *reader, WrittenInst *inst, const Written *writte
     Operand constant = constant_from_number(reader->function->chip, written->number, slot);
     if (constant.dwords == 1 && (written->number < INT32_MIN || written->number > UINT32_MAX))
         FAIL_AT_TEXT(reader, written->text, "the constant does not fit in 32 bits");
-    note_number(reader, inst, field, constant_to_number(constant, slot), written->number);
+    Inst model = {.opcode = (uint16_t)inst->notes.written.opcode};
+    note_number(reader, inst, field, constant_to_number(&model, constant, slot), written->number);
     return constant;
 }
 
@@ -243,13 +244,13 @@ static void choose_half_access(Reader *reader, WrittenInst *written, Inst *inst)
 }
 
 // Some of LLVM's opcodes do not name the old value of their result.
-static void fill_unnamed_tie(Inst *inst) {
+static void fill_unnamed_tie(const Reader *reader, Inst *inst) {
     if (!opcode_is(inst->opcode, OPCODE_TIED) || inst->def_count == 0)
         return;
     Operand *tied = &inst_sources(inst)[opcode_table[inst->opcode].source_count - 1];
     if (tied->kind == OPERAND_NONE) {
         *tied = inst_defs(inst)[0];
-        tied->flags = REGISTER_UNDEF;
+        tied->flags = reader->function->foreign || operand_is_temp(*tied) ? REGISTER_UNDEF : 0;
     }
 }
 
@@ -277,6 +278,7 @@ static Inst build_machine_inst(Reader *reader, WrittenInst *written, Spelling sp
         vec_push(reader->function->scratch, &operands, (Written){.kind = WRITTEN_NUMBER});
     Layout layout = choose_layout(chip, &spelling, operands.count);
     check_counts(reader, written, &layout, operands.count);
+    written->notes.written = spelling;
 
     Inst inst = new_written_inst(reader, written, spelling.opcode, layout.def_count[0],
                                  layout.source_count[0]);
@@ -285,11 +287,11 @@ static Inst build_machine_inst(Reader *reader, WrittenInst *written, Spelling sp
     fill_fields(reader, written, &layout, &operands, &inst);
     if ((spelling.suffixes & optional_suffixes(inst.opcode) & WITH(T16)) && inst.source_count)
         choose_half_access(reader, written, &inst);
-    fill_unnamed_tie(&inst);
+    fill_unnamed_tie(reader, &inst);
     mark_packed_sources(&inst);
+    widen_mixed_constants(&inst);
     fill_implicit_operands(reader, written, &layout, &inst);
 
-    written->notes.written = spelling;
     written->notes.usual = spell_inst(chip, &inst);
     if ((written->notes.usual.suffixes ^ spelling.suffixes) & ~optional_suffixes(inst.opcode)) {
         Buffer usual = {.arena = reader->function->scratch};

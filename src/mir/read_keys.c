@@ -106,7 +106,10 @@ static void read_stack(Reader *reader, String list) {
             SCAN_FAIL(&reader->scanner, item.bytes, "the stack object is defined twice");
         *index = function->stack_slots.count + 1;
         StackSlot slot = {size_or(reader, item, "size", 0), size_or(reader, item, "alignment", 1),
-                          (uint32_t)number_or(reader, item, "offset", 0), STACK_LOCAL};
+                          (uint32_t)number_or(reader, item, "offset", 0),
+                          size_or(reader, item, "role", STACK_LOCAL)};
+        if (slot.role > STACK_OUTGOING)
+            SCAN_FAIL(&reader->scanner, item.bytes, "'role' is out of range");
         slot.alignment = MAX(slot.alignment, 1U);
         if (!is_power_of_two(slot.alignment))
             SCAN_FAIL(&reader->scanner, item.bytes, "the alignment is not a power of two");

@@ -94,6 +94,7 @@ static bool has_bare_name(Opcode opcode) {
     const OpcodeInfo *row = &opcode_table[opcode];
     switch (opcode) {
     case OP_V_ACCVGPR_MOV_B32:
+    case OP_V_ILLEGAL:
     case OP_V_PERMLANE64_B32:
     case OP_V_READFIRSTLANE_B32:
     case OP_V_READLANE_B32:
@@ -253,7 +254,7 @@ static uint64_t lds_suffixes(const Chip *chip, const Inst *inst) {
                          !opcode_is(inst->opcode, OPCODE_TIED);
     if (data_in_agprs && (inst->def_count || has_two_data))
         return WITH(AGPR);
-    bool reads_m0 = chip_has(chip, FEATURE_LDS_NEEDS_M0) || (inst->memory.flags & MEMORY_GDS);
+    bool reads_m0 = chip_has(chip, FEATURE_LDS_NEEDS_M0);
     return !reads_m0 && has_form_without_m0(inst->opcode) ? WITH(GFX9) : 0;
 }
 

@@ -113,7 +113,9 @@ bool number_has_spare_bits(FieldKind kind);
 const char *number_name(FieldKind kind);
 
 // A constant as MIR writes it in a slot, and the reverse.
-int64_t constant_to_number(Operand constant, Slot slot);
+int64_t constant_to_number(const Inst *inst, Operand constant, Slot slot);
 Operand constant_from_number(const Chip *chip, int64_t number, Slot slot);
+// The modifiers of v_fma_mix decide the types of its constants, so this comes after set_number.
+void widen_mixed_constants(Inst *inst);
 
 #endif
