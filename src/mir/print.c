@@ -37,6 +37,10 @@ static void print_properties(const MirFunction *function, Buffer *out) {
         if (value)
             buffer_printf(out, " %s=%" PRIu64, property->name, value);
     }
+    for (uint32_t i = 0;
+         function->parameter_access && i < function->global->signature.parameter_count; i++)
+        buffer_printf(out, "%s%u", i ? "," : " " ACCESS_PROPERTY "=",
+                      function->parameter_access[i]);
     buffer_char(out, '\n');
 }
 

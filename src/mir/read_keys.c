@@ -172,10 +172,24 @@ static void read_function_info(Reader *reader, String info) {
     }
 }
 
+static void read_parameter_access(Reader *reader, Scanner *line) {
+    uint32_t count = reader->function->global->signature.parameter_count;
+    uint32_t *access = NEW_ARRAY(reader->arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        scan_expect(line, i ? "," : "=");
+        access[i] = scan_index(line, UINT32_MAX, "an access");
+    }
+    reader->function->parameter_access = access;
+}
+
 static void read_properties(Reader *reader, Scanner line) {
     reader->function->foreign = false;
     while (!scan_at_line_end(&line)) {
         String name = scan_word(&line, "");
+        if (string_is(name, ACCESS_PROPERTY)) {
+            read_parameter_access(reader, &line);
+            continue;
+        }
         const Property *property = function_properties;
         while (property->name && !string_is(name, property->name))
             property++;

@@ -35,6 +35,7 @@ typedef struct {
 extern const Property function_properties[]; // It ends with a NULL name.
 
 #define OWN_MIR_MARK "# wavelc"
+#define ACCESS_PROPERTY "parameter_access" // A list, with a number for each parameter.
 #define LOGICAL_SUCCESSORS_MARK "; logical successors:"
 #define LOOP_DEPTH_MARK "; loop depth:"
 // Before a pseudo that outlasts allocation and makes no code. llc would not know it.
