@@ -4,6 +4,7 @@
 #include "expand/passes.h"
 #include "object/passes.h"
 #include "opt/passes.h"
+#include "peephole/passes.h"
 #include "regalloc/passes.h"
 #include "schedule/passes.h"
 #include "select/select.h"
@@ -55,6 +56,7 @@ const Pass pipeline[] = {
     {"postrapseudos", REQUIRED, ON_ALLOCATED, .on_mir = lower_copies},
 
     // Optimise with physical registers.
+    {"branch-folder", OPTIONAL, ON_ALLOCATED, .on_mir = fold_branches},
 
     // Make the code safe to run.
     {"expand-relative-addresses", REQUIRED, ON_ALLOCATED, .on_mir = expand_relative_addresses},
