@@ -57,7 +57,7 @@ typedef struct {
     uint8_t width;
     uint8_t alignment; // The base is `residue` more than a multiple of this.
     uint8_t residue;
-    bool tried; // A place has been looked for.
+    bool started; // The walk has met it.
     uint16_t base;
     uint32_t temp_count;
     Column *columns;

@@ -458,6 +458,7 @@ static uint32_t enter_block(Walker *walker, const MirBlock *block, const DwordMa
     bool adjusts = file->spiller && predecessors->count > 1;
     walker->now = block_start(walker->allocator, walker->block);
     walker->at_block_entry = true;
+    walker->crowded = file->spiller && file->blocks[walker->block].peak > set_count(&file->allowed);
     if (predecessor != NOT_FOUND)
         take_over_from(walker, predecessor);
     if (adjusts)

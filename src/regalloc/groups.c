@@ -272,7 +272,6 @@ static bool fits_plan(const Planner *planner, const Group *group, unsigned base)
 
 static void commit_plan(Planner *planner, Group *group, unsigned base) {
     group->base = (uint16_t)base;
-    group->tried = true;
     for (unsigned i = 0; i < group->width; i++) {
         DwordId *last = &planner->last_claim[base + i];
         if (*last)
@@ -323,10 +322,8 @@ static void plan_inputs(Planner *planner) {
 static void give_vcc(Allocator *allocator, TempId temp) {
     TempState *state = &allocator->temps[temp];
     state->wanted = REG_VCC;
-    if (state->group) {
+    if (state->group)
         group_at(allocator, state->group)->base = REG_VCC;
-        group_at(allocator, state->group)->tried = true;
-    }
 }
 
 // As many lane masks as possible get VCC: of two that overlap, the one that ends first.

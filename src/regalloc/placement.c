@@ -7,7 +7,12 @@ enum {
     COST_OF_MOVE = 16,
     COST_OF_BREAKING_TUPLE = 8,
     COST_OF_GROWTH = 20, // Above the target.
-    COST_OF_EARLY_RELOAD = 64,
+    // Spilling what is needed again at once. It falls off with the distance to that use.
+    COST_OF_EARLY_RELOAD = 1024,
+    RELOAD_DISTANCE_SCALE = 32,
+    COST_OF_CUTTING_TUPLE = 32,
+
+    MAX_WAIT_FOR_PIECES = 512, // In positions.
 };
 
 static unsigned origin_of(const Walker *walker, DwordId value) {
@@ -116,49 +121,69 @@ static unsigned count_free(const Walker *walker, const FileSet *locked) {
     return set_count(&free);
 }
 
-// When the file is full, whatever makes way is spilled, so it should be needed late.
-static void add_spill_costs(Walker *walker, const FileSet *locked, unsigned *costs) {
-    FileSet held = set_without(walker->occupied, *locked);
-    uint64_t appeals[FILE_SIZE];
-    uint64_t best = 1;
-    BITSET_FOR_EACH (reg, held.words, FILE_SIZE) {
-        appeals[reg] = spill_appeal(walker, walker->holders[reg]);
-        best = MAX(best, appeals[reg]);
-    }
-    float scale = (float)COST_OF_EARLY_RELOAD / (float)best;
-    BITSET_FOR_EACH (reg, held.words, FILE_SIZE)
-        costs[reg] += (unsigned)((float)(best - appeals[reg]) * scale);
+// In a crowded file, whatever makes way is spilled, so it should be needed late.
+static unsigned eviction_cost(Walker *walker, DwordId value, bool crowded) {
+    unsigned cost = COST_OF_MOVE;
+    if (crowded)
+        cost += (unsigned)(COST_OF_EARLY_RELOAD * RELOAD_DISTANCE_SCALE /
+                           (RELOAD_DISTANCE_SCALE + spill_appeal(walker, value)));
+    else if (walker->allocator->temps[walker->values[value].temp].group)
+        cost += COST_OF_BREAKING_TUPLE;
+    return cost;
 }
 
 static void find_costs(Walker *walker, unsigned width, const FileSet *locked, unsigned *costs) {
     const RegisterFile *file = walker->file;
+    bool crowded = file->spiller &&
+                   (walker->crowded || count_free(walker, locked) < width + walker->movers.count);
     for (unsigned reg = 0; reg < file->limit; reg++) {
-        DwordId holder = walker->holders[reg];
         costs[reg] = COST_OF_MOVE + (reg >= MAX(file->target, file->height) ? COST_OF_GROWTH : 0);
-        if (holder)
-            costs[reg] += COST_OF_MOVE;
-        if (holder && walker->allocator->temps[walker->values[holder].temp].group)
-            costs[reg] += COST_OF_BREAKING_TUPLE;
+        if (walker->holders[reg])
+            costs[reg] += eviction_cost(walker, walker->holders[reg], crowded);
     }
-    if (file->spiller && count_free(walker, locked) < width + walker->movers.count)
-        add_spill_costs(walker, locked, costs);
 }
 
+// Whether a tuple lies across the lower boundary of a register.
+static bool cuts_tuple(const Walker *walker, unsigned reg) {
+    return reg > 0 && reg < FILE_SIZE && walker->holders[reg - 1] &&
+           walker->holders[reg] == walker->holders[reg - 1] + 1 &&
+           walker->values[walker->holders[reg]].temp ==
+               walker->values[walker->holders[reg - 1]].temp;
+}
+
+static unsigned planned_register(const Walker *walker, DwordId value) {
+    const TempState *state = &walker->allocator->temps[walker->values[value].temp];
+    const Group *group = group_at(walker->allocator, state->group);
+    return state->group && group->base != NO_REGISTER
+               ? group->base + state->offset + (value - state->first_value)
+               : NO_REGISTER;
+}
+
+// Where the end of the loop will want a value, or else where its group is.
+static unsigned home_register(const Walker *walker, DwordId value) {
+    unsigned reg = register_at_loop_start(walker, value);
+    return reg != NO_REGISTER ? reg : planned_register(walker, value);
+}
+
+// `first` is 0 if none of the values exists yet.
 static unsigned cheapest_window(Walker *walker, DwordId first, unsigned width,
                                 const FileSet *locked) {
     const RegisterFile *file = walker->file;
     FileSet usable = set_without(file->allowed, *locked);
     unsigned costs[FILE_SIZE];
     find_costs(walker, width, locked, costs);
+    unsigned home = first ? home_register(walker, first) : NO_REGISTER;
     unsigned best = NO_REGISTER;
     unsigned best_cost = UINT32_MAX;
     for (unsigned base = 0; base + width <= file->limit; base += file->alignments[width]) {
-        if (!set_has_range(&usable, base, width))
-            continue;
-        unsigned cost = 0;
+        unsigned cost = base == home ? 0 : COST_OF_MOVE * width;
         for (unsigned i = 0; i < width && cost < best_cost; i++)
-            if (walker->holders[base + i] != first + i)
+            if (!first || walker->holders[base + i] != first + i)
                 cost += costs[base + i];
+        if (cost >= best_cost || !set_has_range(&usable, base, width))
+            continue;
+        cost +=
+            COST_OF_CUTTING_TUPLE * (cuts_tuple(walker, base) + cuts_tuple(walker, base + width));
         if (cost < best_cost) {
             best = base;
             best_cost = cost;
@@ -167,7 +192,16 @@ static unsigned cheapest_window(Walker *walker, DwordId first, unsigned width,
     return best;
 }
 
+static bool is_free_window(const Walker *walker, unsigned base, unsigned width,
+                           const FileSet *locked) {
+    return base + width <= FILE_SIZE && base % walker->file->alignments[width] == 0 &&
+           set_has_range(&walker->file->allowed, base, width) &&
+           !set_window(&walker->occupied, base, width) && !set_window(locked, base, width);
+}
+
 unsigned choose_window(Walker *walker, DwordId first, unsigned width, const FileSet *locked) {
+    if (is_free_window(walker, home_register(walker, first), width, locked))
+        return home_register(walker, first);
     bool partly_placed = false;
     for (unsigned i = 0; i < width; i++)
         partly_placed |= walker->values[first + i].reg != NO_REGISTER;
@@ -181,64 +215,101 @@ static bool column_fits(Walker *walker, const Column *column, unsigned reg) {
            next_claim(walker, reg) >= column->end;
 }
 
-// Places a group that has no plan, when its first temporary is born.
+static void claim_for_group(Walker *walker, Group *group, unsigned base) {
+    RegisterFile *file = walker->file;
+    group->base = (uint16_t)base;
+    for (unsigned i = 0; i < group->width; i++) {
+        const Column *column = &group->columns[i];
+        walker->values[column->last].next = file->claims[base + i];
+        file->claims[base + i] = column->first;
+        walker->claim_start[base + i] = walker->values[column->first].start;
+    }
+}
+
 static void place_group(Walker *walker, Group *group, const FileSet *locked) {
     RegisterFile *file = walker->file;
     FileSet usable = set_without(file->allowed, *locked);
-    group->tried = true;
     for (unsigned base = group->residue; base + group->width <= MAX(file->target, file->height);
          base += group->alignment) {
         unsigned fitting = 0;
         while (fitting < group->width && set_has(&usable, base + fitting) &&
                column_fits(walker, &group->columns[fitting], base + fitting))
             fitting++;
-        if (fitting < group->width)
-            continue;
-        group->base = (uint16_t)base;
-        for (unsigned i = 0; i < group->width; i++) {
-            const Column *column = &group->columns[i];
-            walker->values[column->last].next = file->claims[base + i];
-            file->claims[base + i] = column->first;
-            walker->claim_start[base + i] = walker->values[column->first].start;
+        if (fitting == group->width) {
+            claim_for_group(walker, group, base);
+            return;
         }
-        return;
     }
 }
 
-static bool is_where_planned(const Walker *walker, DwordId value) {
-    const TempState *state = &walker->allocator->temps[walker->values[value].temp];
-    const Group *group = group_at(walker->allocator, state->group);
-    return state->group &&
-           group->base + state->offset + (value - state->first_value) == walker->values[value].reg;
+static bool is_blocked(const Walker *walker, const Group *group) {
+    for (unsigned i = 0; i < group->width; i++) {
+        DwordId holder = walker->holders[group->base + i];
+        if (holder && walker->values[holder].end > group->columns[i].start &&
+            is_read_in_tuple(walker, holder))
+            return true;
+    }
+    return false;
+}
+
+// In a crowded file, the pieces of a tuple are born in place only if room is made for all at once.
+static void make_room_for_group(Walker *walker, Group *group, const FileSet *locked) {
+    if (group->residue || group->width > MAX_TUPLE_DWORDS)
+        return;
+    for (unsigned i = 0; i < group->width; i++)
+        if (group->columns[i].start > walker->now + MAX_WAIT_FOR_PIECES)
+            return;
+    unsigned base = cheapest_window(walker, 0, group->width, locked);
+    if (base == NO_REGISTER)
+        return;
+    for (unsigned reg = base; reg < base + group->width; reg++)
+        if (walker->holders[reg] && is_read_in_tuple(walker, walker->holders[reg]))
+            lift_value(walker, walker->holders[reg]);
+    if (group->base == NO_REGISTER)
+        claim_for_group(walker, group, base);
+    group->base = (uint16_t)base;
+}
+
+// When the first temporary of a group is born.
+static void start_group(Walker *walker, Group *group, unsigned width, const FileSet *locked) {
+    group->started = true;
+    if (group->base == NO_REGISTER)
+        place_group(walker, group, locked);
+    if (walker->crowded && width < group->width &&
+        (group->base == NO_REGISTER || is_blocked(walker, group)))
+        make_room_for_group(walker, group, locked);
 }
 
 // Values that only borrowed a planned register give it back, if they have somewhere to go.
 static bool can_take_planned(const Walker *walker, unsigned base, unsigned width,
                              const FileSet *locked) {
     uint64_t held = set_window(&walker->occupied, base, width);
-    if (set_window(locked, base, width) || (held && count_free(walker, locked) < width))
+    if (set_window(locked, base, width) ||
+        (held && !walker->crowded && count_free(walker, locked) < width))
         return false;
-    for (; held; held &= held - 1)
-        if (is_where_planned(walker, walker->holders[base + trailing_zeros(held)]))
+    for (; held; held &= held - 1) {
+        DwordId holder = walker->holders[base + trailing_zeros(held)];
+        if (planned_register(walker, holder) == walker->values[holder].reg ||
+            is_read_in_tuple(walker, holder))
             return false;
+    }
     return true;
 }
 
 static bool can_take_wanted(const Walker *walker, unsigned base, unsigned width,
                             const FileSet *locked) {
-    const RegisterFile *file = walker->file;
-    bool is_vcc = file->kind == OPERAND_SGPR && base == REG_VCC;
-    return base + width <= FILE_SIZE && base % file->alignments[width] == 0 &&
-           (is_vcc ? width <= 2 : set_has_range(&file->allowed, base, width)) &&
-           !set_window(&walker->occupied, base, width) && !set_window(locked, base, width);
+    if (walker->file->kind == OPERAND_SGPR && base == REG_VCC)
+        return width <= 2 && !set_window(&walker->occupied, base, width) &&
+               !set_window(locked, base, width);
+    return is_free_window(walker, base, width, locked);
 }
 
 unsigned choose_window_for_result(Walker *walker, TempId temp, const FileSet *locked) {
     const TempState *state = &walker->allocator->temps[temp];
     unsigned width = temp_width(walker->allocator, temp);
     Group *group = state->group ? group_at(walker->allocator, state->group) : NULL;
-    if (group && !group->tried)
-        place_group(walker, group, locked);
+    if (group && !group->started)
+        start_group(walker, group, width, locked);
     if (group && group->base != NO_REGISTER &&
         can_take_planned(walker, group->base + state->offset, width, locked))
         return group->base + state->offset;
@@ -249,7 +320,9 @@ unsigned choose_window_for_result(Walker *walker, TempId temp, const FileSet *lo
     if (base == NO_REGISTER)
         base = cheapest_window(walker, state->first_value, width, locked);
     // The rest of the group does best to follow.
-    if (group && group->base == NO_REGISTER && group->width == width && group->residue == 0)
+    if (group &&
+        (group->base == NO_REGISTER || (walker->at_block_entry && walker->file->spiller)) &&
+        group->width == width && group->residue == 0)
         group->base = (uint16_t)base;
     return base;
 }
@@ -262,17 +335,15 @@ static unsigned make_way_for(Walker *walker, DwordId value, const FileSet *locke
     uint64_t best_appeal = 2 * spill_appeal(walker, value); // Staying costs a move.
     BITSET_FOR_EACH (reg, held.words, FILE_SIZE) {
         uint64_t appeal = spill_appeal(walker, walker->holders[reg]);
+        appeal /= is_read_in_tuple(walker, walker->holders[reg]) ? 2 : 1;
         if (appeal > best_appeal && set_has(&walker->file->allowed, reg) &&
             !walker->values[walker->holders[reg]].moving) {
             best = reg;
             best_appeal = appeal;
         }
     }
-    if (best != NO_REGISTER) {
-        DwordId victim = walker->holders[best];
-        release_value(walker, victim);
-        spill_value(walker, victim, best);
-    }
+    if (best != NO_REGISTER)
+        drop_value(walker, walker->holders[best]);
     return best;
 }
 
@@ -290,11 +361,54 @@ static void settle(Walker *walker, Mover mover, const FileSet *locked) {
         put_value(walker, mover.value, reg);
 }
 
+static bool is_homeless(const Walker *walker, Mover mover) {
+    return walker->values[mover.value].reg == NO_REGISTER && mover.origin != NO_REGISTER;
+}
+
+// The rest of a tuple is of no use without the part that has been spilled.
+static void spill_neighbours(Walker *walker, DwordId value, int step, const FileSet *locked) {
+    for (DwordId next = value + step; next < walker->allocator->value_count; next += step) {
+        const Dword *state = &walker->values[next];
+        if (state->temp != walker->values[value].temp || state->reg == NO_REGISTER ||
+            state->moving || set_has(locked, state->reg) ||
+            !are_next_read_together(walker, value, next))
+            return;
+        drop_value(walker, next);
+    }
+}
+
+// Neighbours stay together if they can. In a crowded file they are spilled rather than scattered.
+static void settle_run(Walker *walker, const Mover *movers, unsigned count, const FileSet *locked) {
+    DwordId first = movers[0].value;
+    bool spills = walker->crowded && is_read_in_tuple(walker, first);
+    unsigned base =
+        count > 1 && !spills ? find_free_window(walker, first, count, locked) : NO_REGISTER;
+    for (unsigned i = 0; i < count; i++) {
+        if (base != NO_REGISTER)
+            put_value(walker, first + i, base + i);
+        else if (spills)
+            spill_value(walker, first + i, movers[i].origin);
+        else
+            settle(walker, movers[i], locked);
+    }
+    if (spills) {
+        spill_neighbours(walker, first, -1, locked);
+        spill_neighbours(walker, first + count - 1, 1, locked);
+    }
+}
+
 void finish_copy(Walker *walker, const FileSet *locked) {
     RegisterFile *file = walker->file;
-    VEC_FOR_EACH (mover, &walker->movers)
-        if (walker->values[mover->value].reg == NO_REGISTER && mover->origin != NO_REGISTER)
-            settle(walker, *mover, locked);
+    const Mover *movers = walker->movers.items;
+    for (uint32_t first = 0, end = 1; first < walker->movers.count; first = end++) {
+        if (!is_homeless(walker, movers[first]))
+            continue;
+        while (end < walker->movers.count && is_homeless(walker, movers[end]) &&
+               movers[end].value == movers[end - 1].value + 1 &&
+               walker->values[movers[end].value].temp == walker->values[movers[first].value].temp)
+            end++;
+        settle_run(walker, &movers[first], end - first, locked);
+    }
     VEC_FOR_EACH (mover, &walker->movers) {
         Dword *state = &walker->values[mover->value];
         state->moving = false;

@@ -28,6 +28,9 @@ typedef struct {
     uint32_t first_use;
     uint32_t constant;
     bool is_constant;
+    bool read_in_tuple;
+    uint16_t header_register;
+    uint32_t header_loop;   // The last loop that started with it in header_register.
     uint32_t stored_before; // A loop, or 0.
     Position memory_start;  // When its slot is in use. The end is 0 if it has none.
     Position memory_end;
@@ -79,6 +82,7 @@ static void note_use(const Allocator *allocator, const RegisterFile *file, Spill
         return;
     SpillFacts *facts = &spiller->facts[first_value(allocator, source)];
     for (unsigned i = 0; i < source.dwords; i++) {
+        facts[i].read_in_tuple |= source.dwords > 1;
         if (spiller->uses)
             spiller->uses[--facts[i].first_use] = position;
         else
@@ -213,6 +217,22 @@ uint64_t spill_appeal(Walker *walker, DwordId value) {
     return walker->values[value].stored ? 2 * distance : distance;
 }
 
+bool is_read_in_tuple(const Walker *walker, DwordId value) {
+    return walker->file->spiller && walker->file->spiller->facts[value].read_in_tuple;
+}
+
+bool are_next_read_together(const Walker *walker, DwordId a, DwordId b) {
+    return use_distance(walker, a) == use_distance(walker, b);
+}
+
+unsigned register_at_loop_start(const Walker *walker, DwordId value) {
+    const Spiller *spiller = walker->file->spiller;
+    if (!spiller || !spiller->facts[value].header_loop ||
+        spiller->loops.items[spiller->facts[value].header_loop].last < walker->block)
+        return NO_REGISTER;
+    return spiller->facts[value].header_register;
+}
+
 bool is_spilled_as_constant(const RegisterFile *file, DwordId value, uint32_t *bits) {
     *bits = file->spiller ? file->spiller->facts[value].constant : 0;
     return file->spiller && file->spiller->facts[value].is_constant;
@@ -277,7 +297,7 @@ void spill_value(Walker *walker, DwordId value, unsigned origin) {
                  (Move){home, file->first_register + origin, false});
 }
 
-static void drop_value(Walker *walker, DwordId value) {
+void drop_value(Walker *walker, DwordId value) {
     unsigned reg = walker->values[value].reg;
     release_value(walker, value);
     spill_value(walker, value, reg);
@@ -379,11 +399,17 @@ static void reload_for_loop(Walker *walker, const Loop *loop, LiveTemp live) {
 void reload_after_phis(Walker *walker) {
     const Allocator *allocator = walker->allocator;
     const Loop *loop = loop_entered(walker);
-    if (!loop || loop_excess(walker, loop) > 0)
+    if (!loop)
         return;
-    VEC_FOR_EACH (live, &allocator->liveness.live_in[walker->block])
-        if (allocator->function->temps.items[live->temp].file == walker->file->kind)
-            reload_for_loop(walker, loop, *live);
+    if (loop_excess(walker, loop) <= 0)
+        VEC_FOR_EACH (live, &allocator->liveness.live_in[walker->block])
+            if (allocator->function->temps.items[live->temp].file == walker->file->kind)
+                reload_for_loop(walker, loop, *live);
+    Spiller *spiller = walker->file->spiller;
+    BITSET_FOR_EACH (reg, walker->occupied.words, FILE_SIZE) {
+        spiller->facts[walker->holders[reg]].header_register = (uint16_t)reg;
+        spiller->facts[walker->holders[reg]].header_loop = spiller->loop_of[walker->block];
+    }
 }
 
 // The spilled dwords of a temporary, which get neighbouring slots so that they can move together.

@@ -16,6 +16,7 @@ typedef struct {
     BlockId block;
     uint32_t inst;
     Position now;
+    bool crowded;        // The block needs more registers than there are.
     bool at_block_entry; // Changes cost no moves here: the edges make them.
 
     DwordId holders[FILE_SIZE];
@@ -73,6 +74,12 @@ unsigned choose_window_for_result(Walker *walker, TempId temp, const FileSet *lo
 uint64_t spill_appeal(Walker *walker, DwordId value);
 // Gives up the register that a lifted value had, storing it if need be.
 void spill_value(Walker *walker, DwordId value, unsigned origin);
+// The same for a value that is still in its register.
+void drop_value(Walker *walker, DwordId value);
+// These know nothing unless the file may spill.
+bool is_read_in_tuple(const Walker *walker, DwordId value);
+unsigned register_at_loop_start(const Walker *walker, DwordId value);
+bool are_next_read_together(const Walker *walker, DwordId a, DwordId b);
 // These adjust the state that a block with several predecessors takes over from one of them.
 void spill_before_phis(Walker *walker);
 void reload_after_phis(Walker *walker);
