@@ -65,6 +65,15 @@ static uint64_t unpack_float8(const Lanes *lanes, uint64_t pair) {
            float_to_bits((float)from_float8(lanes, pair));
 }
 
+// The top random bits are added below the fraction that is kept. A carry out of it is lost.
+static unsigned to_float8_randomly(const Lanes *lanes, double value, uint64_t random) {
+    unsigned fraction_bits = number_formats[F32].fraction_bits;
+    unsigned dropped = fraction_bits - number_formats[element_type(lanes)].fraction_bits;
+    uint32_t bits = float_to_bits((float)value), fraction = (uint32_t)low_bits(fraction_bits);
+    bits = (bits & ~fraction) | ((bits + (uint32_t)(random >> (32 - dropped))) & fraction);
+    return to_float8(lanes, isfinite(value) ? float_from_bits(bits) : value);
+}
+
 // clang-format off
 LANEWISE(copy, f, a.f)
 LANEWISE(high_half, f, widen_float(F16, a.u >> 16))
@@ -89,12 +98,15 @@ LANEWISE(pack_nearest, u, pack_rounded(lanes, a.f, b.f, ROUND_NEAREST_EVEN))
 LANEWISE(one_float8, f, from_float8(lanes, a.u >> lanes->inst->alu.byte_select % 4 * 8))
 LANEWISE(two_float8, u, unpack_float8(lanes, a.u))
 LANEWISE(pack_float8, u, pack(lanes, to_float8(lanes, a.f), to_float8(lanes, b.f)))
+LANEWISE(random_float8, u,
+         replace_byte(c.u, lanes->inst->alu.byte_select, to_float8_randomly(lanes, a.f, b.u)))
 
 #define CONVERT(unit, to, from, function) TYPED(unit##_CVT_##to##_##from, function, 0, to, from)
 #define PACK(name, function, element, from) TYPED_ROW(name, function, 0, element, U32, from, from)
 #define FLOAT8(type) \
     TYPED_ROW(V_CVT_F32_##type, one_float8, 0, type, F32, U32), \
     TYPED_ROW(V_CVT_PK_F32_##type, two_float8, 0, type, U64, U16), \
+    TYPED_ROW(V_CVT_SR_##type##_F32, random_float8, 0, type, U32, F32, U32, U32), \
     TYPED_ROW(V_CVT_PK_##type##_F32, pack_float8, KEEPS_HIGH, type, U16, F32, F32)
 
 static const Semantics rows[] = {
