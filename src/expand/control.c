@@ -22,6 +22,9 @@ static LoopVariable new_phi(Expander *pass, BlockId block, ValueId first) {
 Region open_loop(Expander *pass) {
     Region loop = new_region(pass);
     build_branch(&pass->folder.builder, loop.first);
+    // The edge back comes first, or the folder would take a variable for its initial value.
+    cfg_add_edge(pass->function, loop.first, loop.first);
+    cfg_add_edge(pass->function, loop.first, loop.after);
     pass->folder.builder.block = loop.first;
     return loop;
 }
@@ -31,9 +34,9 @@ LoopVariable loop_variable(Expander *pass, Region loop, ValueId initial) {
 }
 
 void close_loop(Expander *pass, Region loop, ValueId repeat) {
-    build_conditional_branch(&pass->folder.builder, repeat, loop.first, loop.after);
-    value_of(pass, vec_last(&ir_block(pass->function, pass->folder.builder.block)->body))->flags |=
-        FLAG_NO_UNROLL;
+    CHECK(ir_failure(pass->function), pass->folder.builder.block == loop.first);
+    ValueId branch = build_unary(&pass->folder.builder, IR_COND_BR, TYPE_VOID, repeat);
+    value_of(pass, branch)->flags = FLAG_NO_UNROLL;
     pass->folder.builder.block = loop.after;
 }
 

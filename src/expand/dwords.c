@@ -101,7 +101,8 @@ static ValueId pack_four_bytes(Expander *pass, const Slice *bytes) {
     uint32_t selector = 0;
     for (unsigned i = 0; i < 4; i++) {
         Slice byte = bytes[i];
-        if (value_of(pass, byte.source)->block == NO_BLOCK || byte.first_bit % 8 != 0)
+        Op op = value_of(pass, byte.source)->op;
+        if (op == IR_CONSTANT || op == IR_UNDEF || byte.first_bit % 8 != 0)
             return NO_VALUE;
         if (byte.source != low && !high)
             high = byte.source;

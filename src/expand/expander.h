@@ -163,7 +163,8 @@ typedef struct {
     ValueId value;
 } LoopVariable;
 
-// What is emitted until close_loop runs at least once, and again while `repeat` holds.
+// What is emitted until close_loop runs at least once, and again while `repeat` holds. It must stay
+// one block.
 Region open_loop(Expander *pass);
 LoopVariable loop_variable(Expander *pass, Region loop, ValueId initial);
 void close_loop(Expander *pass, Region loop, ValueId repeat);

@@ -1,0 +1,108 @@
+"""Accesses of every size and alignment in each address space, bulk transfers, and atomics."""
+
+from harness import CHIPS, MEMORY, SHARED, Case, run
+
+GLOBAL = "ptr addrspace(1)"
+SPACES = [(GLOBAL, "%a"), ("ptr addrspace(3)", "@LOCAL"), ("ptr addrspace(5)", "@STACK")]
+ATOMIC = 'syncscope("agent") monotonic'
+IN_DEVICE_MEMORY = ", !amdgpu.no.remote.memory !0"
+
+
+def at(name, pointer_type, base, offset):
+    return f"%{name} = getelementptr i8, {pointer_type} {base}, i32 {offset}"
+
+
+def round_trip(t, pointer_type, base, alignment):
+    """From global memory to the space, and from there back to another place."""
+    align = f"align {alignment}"
+    return Case(
+        "i1",
+        [MEMORY],
+        f"{at('from', GLOBAL, '%a', 512 + alignment)}; {at('to', GLOBAL, '%a', 768 + alignment)};"
+        f"{at('via', pointer_type, base, alignment)}; %x = load {t}, {GLOBAL} %from, {align};"
+        f"store volatile {t} %x, {pointer_type} %via, {align};"
+        f"%y = load volatile {t}, {pointer_type} %via, {align};"
+        f"store {t} %y, {GLOBAL} %to, {align}; %r = and i1 true, true",
+    )
+
+
+def accesses():
+    types = ["i24", "half", "i64", "<7 x i8>", "<3 x i32>", "<5 x i16>", "<20 x i32>"]
+    types.append("<{i8, i32, [3 x i16]}>")
+    for number, t in enumerate(types):
+        for turn, (pointer_type, base) in enumerate(SPACES):
+            for alignment in [[1, 4], [2, 16], [1, 8]][(number + turn) % 3]:
+                yield round_trip(t, pointer_type, base, alignment)
+    for t in ["i8", "i16"]:
+        yield Case("i32", [MEMORY], f"%x = load {t}, {GLOBAL} %a; %r = sext {t} %x to i32")
+    yield Case(
+        "i1",
+        [MEMORY, "i1"],
+        f"store volatile i1 %b, {GLOBAL} %a; %r = load volatile i1, {GLOBAL} %a",
+    )
+
+
+def bulk_transfers():
+    for length in [0, 7, 44, 300, "%n"]:
+        for alignment in [1, 4]:
+            start = f"%r = and i32 %b, {128 - alignment}; %n = zext i8 %c to i64;"
+            start += f"{at('to', GLOBAL, '%a', '%r')}; {at('near', GLOBAL, '%a', 64)};"
+            start += f"{at('far', GLOBAL, '%a', 512)};"
+            to = f"{GLOBAL} align {alignment} %to"
+            for name, source in [
+                ("memcpy", f"{GLOBAL} align 4 %far"),
+                ("memmove", f"{GLOBAL} align 4 %near"),
+                ("memset", "i8 %c"),
+            ]:
+                transfer = f"call void @llvm.{name}({to}, {source}, i64 {length}, i1 false)"
+                yield Case("i32", [MEMORY, "i32", "i8"], start + transfer)
+
+
+def atomic_in(pointer_type, base, t, operation):
+    """On the second element of 16 bytes that are copied to the space and back."""
+    is_number = "icmp eq" if t[0] == "i" else "fcmp ord"  # The bits of a NaN are not fixed.
+    return Case(
+        t,
+        [MEMORY, t, t],
+        f"%old = load <4 x i32>, {GLOBAL} %a; store <4 x i32> %old, {pointer_type} {base};"
+        f"%p = getelementptr {t}, {pointer_type} {base}, i32 1; store {t} %c, {pointer_type} %p;"
+        f"{operation.replace('POINTER', pointer_type + ' %p')};"
+        f"%now = load {t}, {pointer_type} %p; %same = {is_number} {t} %now, %now;"
+        f"%kept = select i1 %same, {t} %now, {t} zeroinitializer;"
+        f"store {t} %kept, {pointer_type} %p;"
+        f"%new = load <4 x i32>, {pointer_type} {base}; store <4 x i32> %new, {GLOBAL} %a",
+    )
+
+
+def atomics():
+    integer_ops = ["xchg", "add", "nand", "max", "umin", "uinc_wrap", "udec_wrap", "usub_cond"]
+    kinds = [(t, op) for t in ["i8", "i16", "i32", "i64"] for op in [*integer_ops, "usub_sat"]]
+    kinds += [(t, op) for t in ["half", "float", "double"] for op in ["xchg", "fadd", "fsub"]]
+    for number, (t, op) in enumerate(kinds):
+        update = f"%r = atomicrmw {op} POINTER, {t} %b {ATOMIC}" + IN_DEVICE_MEMORY * (number % 2)
+        yield atomic_in(*SPACES[(number + number // 9) % 3], t, update)
+    for t in ["i8", "i32", "i64"]:
+        swap = f"%s = cmpxchg POINTER, {t} %b, {t} 77 {ATOMIC} monotonic;"
+        for space in SPACES:
+            yield atomic_in(*space, t, swap + f"%r = extractvalue {{{t}, i1}} %s, 0")
+    # All lanes at once, on the bytes of two dwords. The sums are exact in any order.
+    for t, op, operand in [("i8", "add", "%b"), ("i16", "xor", "%b"), ("i64", "max", "%b")]:
+        yield Case(
+            "i3",
+            [SHARED, t, "i3"],
+            f"%r = add i3 %c, 0; %i = zext i3 %c to i32;"
+            f"%p = getelementptr {t}, {GLOBAL} %a, i32 %i;"
+            f"%old = atomicrmw {op} {GLOBAL} %p, {t} {operand} {ATOMIC}",
+        )
+
+
+def flat_atomics():
+    for pointer_type, base in SPACES:
+        for op in ["add", "nand"]:
+            update = "%flat = addrspacecast POINTER to ptr;"
+            update += f"%r = atomicrmw {op} ptr %flat, i64 %b {ATOMIC}"
+            yield atomic_in(pointer_type, base, "i64", update)
+
+
+run([*accesses(), *bulk_transfers(), *atomics()])
+run(list(flat_atomics()), "noinline optnone", [chip for chip in CHIPS if chip != "gfx600"])
