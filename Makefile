@@ -81,7 +81,8 @@ TESTS ?= tests
 SET_UP = tools/set-up.sh $(VENV)
 C_FILES = $(shell find include src sim tools tests examples -name '*.[ch]')
 PYTHON_TOOLS = $(wildcard tools/*.py examples/*.py)
-TIDY_CHECKS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
+# The opcode table has no code to check, and its macros would take longer than all the other files.
+TIDY_CHECKS = $(addprefix tidy/,$(filter-out %/opcode_table.c,$(filter %.c,$(C_FILES))))
 
 .PHONY: demo test compare lint format test-tools lint-tools
 test-tools:

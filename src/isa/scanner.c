@@ -91,8 +91,13 @@ static uint64_t unsigned_number(Scanner *scanner) {
     uint32_t start = 0;
     if (base == 8 && word.length > 2 && !is_digit(word.bytes[1])) {
         String prefix = {word.bytes, 2};
-        base = equal_ignoring_case(prefix, "0x") ? 16 : equal_ignoring_case(prefix, "0b") ? 2 : 0;
         start = prefix.length;
+        if (equal_ignoring_case(prefix, "0x"))
+            base = 16;
+        else if (equal_ignoring_case(prefix, "0b"))
+            base = 2;
+        else
+            start = 0; // The letter is then refused as an octal digit.
     }
     uint64_t value = 0;
     for (uint32_t i = start; i < word.length; i++) {

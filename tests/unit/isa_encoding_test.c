@@ -130,6 +130,10 @@ static bool is_beyond_llvm_mc(const Inst *inst) {
         Operand source = inst_sources(inst)[i];
         if ((source.modifiers & MOD_LITERAL) && (source.modifiers & (MOD_ABS | MOD_OP_SEL_HI)))
             return true;
+        const uint32_t bfloat_inverse_2pi = 0x3E22;
+        if (inst->opcode == OP_V_WMMA_BF16_16X16X16_BF16 && operand_is_constant(source) &&
+            source.constant.low == bfloat_inverse_2pi)
+            return true;
         if (inst->opcode == OP_V_LDEXP_F16 && i == 1 && operand_is_constant(source) &&
             ((source.modifiers & MOD_SEXT) || source.constant.low > 64))
             return true;

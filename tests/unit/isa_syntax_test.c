@@ -180,8 +180,10 @@ static void garbage_is_survived(void **state) {
         Chip chip = chip_for_test(cpus[round % COUNT_OF(cpus)], "");
         uint32_t words[MAX_INST_WORDS];
         // Few bits are set in real instructions, apart from those that tell the format.
-        for (unsigned i = 0; i < MAX_INST_WORDS; i++)
-            words[i] = random_below(&seed, UINT32_MAX) & random_below(&seed, UINT32_MAX);
+        for (unsigned i = 0; i < MAX_INST_WORDS; i++) {
+            words[i] = random_below(&seed, UINT32_MAX);
+            words[i] &= random_below(&seed, UINT32_MAX);
+        }
         words[0] |= random_below(&seed, 64) << 26;
         unsigned available = 1 + random_below(&seed, MAX_INST_WORDS);
         InstBuffer decoded[2];

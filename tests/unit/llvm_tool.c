@@ -15,7 +15,7 @@ char *run_tool(Buffer *input, const char *format, ...) {
     FILE *input_file = tmpfile();
     assert_non_null(input_file);
     fputs(buffer_c_string(input), input_file);
-    rewind(input_file);
+    assert_int_equal(fseek(input_file, 0, SEEK_SET), 0);
 
     char command[COMMAND_SIZE];
     int length = snprintf(command, sizeof command, "exec <&%d; ", fileno(input_file));
