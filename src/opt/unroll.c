@@ -12,6 +12,10 @@
 enum {
     MAX_ROUNDS = 4,
     FULL_BUDGET = 330,
+    // Next to a body that costs more than this, the counter and the branch are little to save.
+    LARGE_BODY = 48,
+    LARGE_BODY_BUDGET = 200,
+    MAX_FULL_TRIPS = 32,
     BRANCH_BONUS = 200,   // For each branch that the counter decides.
     ALLOCA_BUDGET = 2400, // For a loop whose counter indexes an array that could be in registers.
     PARTIAL_BUDGET = 72,
@@ -132,14 +136,21 @@ static Estimate estimate_iteration(Unroller *unroller) {
     return estimate;
 }
 
+static uint32_t full_budget(const Estimate *estimate, uint64_t trips) {
+    if (estimate->indexes_alloca)
+        return ALLOCA_BUDGET;
+    if (trips > MAX_FULL_TRIPS)
+        return 0;
+    uint32_t budget = estimate->cost > LARGE_BODY ? LARGE_BODY_BUDGET : FULL_BUDGET;
+    return MIN(budget + BRANCH_BONUS * estimate->decided_branches, ALLOCA_BUDGET);
+}
+
 // How many copies of the body to make: the trip count, a divisor of it, or 0.
 static uint32_t choose_factor(Unroller *unroller, uint64_t trips) {
     Estimate estimate = estimate_iteration(unroller);
     if (estimate.cannot_be_copied)
         return 0;
-    uint32_t budget = FULL_BUDGET + BRANCH_BONUS * estimate.decided_branches;
-    if (estimate.indexes_alloca || budget > ALLOCA_BUDGET)
-        budget = ALLOCA_BUDGET;
+    uint32_t budget = full_budget(&estimate, trips);
     if (trips == 1 || (trips <= budget / estimate.cost && trips <= MAX_COPIED / estimate.size))
         return (uint32_t)trips;
     uint32_t most = MIN(PARTIAL_BUDGET / estimate.cost, MAX_COPIED / estimate.size);
