@@ -1,5 +1,6 @@
 #include "mir/foreign.h"
 
+#include "isa/encoding.h"
 #include "isa/legality.h"
 #include "mir/notes.h"
 
@@ -158,6 +159,25 @@ const char *rule_that_llc_tolerates(const Chip *chip, const Inst *inst) {
     return NULL;
 }
 
+// llc's addends count the distance from s_getpc_b64 to the literal. wavelc's emitter adds that.
+static void make_addends_plain(const Chip *chip, MirBlock *block) {
+    uint32_t distance = 0;
+    VEC_FOR_EACH (inst, &block->insts) {
+        if (opcode_format(inst->opcode) == FORMAT_PSEUDO || inst->encoding == ENCODING_DUAL_Y)
+            continue;
+        uint32_t words[MAX_INST_WORDS];
+        distance += (uint32_t)sizeof(uint32_t) * encode_inst(chip, inst, words);
+        for (uint32_t i = 0; i < inst->source_count; i++) {
+            Operand *source = &inst_sources(inst)[i];
+            if (source->kind == OPERAND_SYMBOL && source->target.relocation < RELOCATION_ABS32_LO)
+                source->target.addend =
+                    (int32_t)((uint32_t)source->target.addend - (distance - sizeof(uint32_t)));
+        }
+        if (inst->opcode == OP_S_GETPC_B64)
+            distance = 0;
+    }
+}
+
 void lower_foreign_insts(MirFunction *function) {
     VEC_FOR_EACH (block, &function->blocks) {
         VEC_FOR_EACH (inst, &block->insts) {
@@ -178,5 +198,7 @@ void lower_foreign_insts(MirFunction *function) {
                         STRING_ARGS(inst_notes(function, inst)->name));
         }
         mir_compact_block(block);
+        if (function->foreign && function->form >= FORM_ALLOCATED)
+            make_addends_plain(function->chip, block);
     }
 }

@@ -44,20 +44,24 @@ static void print_properties(const MirFunction *function, Buffer *out) {
     buffer_char(out, '\n');
 }
 
-// llc lists every numbered register. wavelc's own MIR lists those whose class does not say it all.
+// llc lists every register. wavelc's own MIR lists those whose class does not say it all.
 static void print_registers(const MirFunction *function, Buffer *out) {
     const char *heading = "registers:\n";
     for (TempId temp = 1; temp < function->temps.count && function->form < FORM_ALLOCATED; temp++) {
         TempNotes notes = temp_notes(function, temp);
         bool whole_wave = function->temps.items[temp].flags & TEMP_WHOLE_WAVE;
-        if (function->foreign ? notes.name.length != 0 : !whole_wave)
+        if (!function->foreign && !whole_wave)
             continue;
         buffer_printf(out, "%s  - { id: %u, class: ", heading, temp_number(function, temp));
         print_temp_class(function, temp, out);
-        buffer_printf(out, ", preferred-register: '%.*s', flags: [ %s ] }\n",
+        buffer_printf(out, ", preferred-register: '%.*s', flags: [ %s ] }",
                       (int)notes.preferred_register.length,
                       notes.preferred_register.length ? notes.preferred_register.bytes : "",
                       whole_wave ? "WWM_REG" : "");
+        // A named register takes a number too, which a reader could not tell otherwise.
+        if (notes.name.length)
+            buffer_printf(out, " # name: %.*s", STRING_ARGS(notes.name));
+        buffer_char(out, '\n');
         heading = "";
     }
     if (*heading && function->foreign)

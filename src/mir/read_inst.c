@@ -84,7 +84,11 @@ void add_extra(Reader *reader, Inst *inst, const Written *written) {
         FAIL_AT_TEXT(reader, written->text, "an implicit operand must be a register");
     if (inst->extra_count == UINT8_MAX)
         FAIL_AT_TEXT(reader, written->text, "the instruction has too many implicit operands");
-    inst_extras(inst)[inst->extra_count++] = written->operand;
+    Operand *extra = &inst_extras(inst)[inst->extra_count++];
+    *extra = written->operand;
+    if (reader->function->foreign && written->is_implicit &&
+        extra->reg == REG_VCC) // As llc does in wave32.
+        extra->dwords = (uint8_t)MIN(extra->dwords, chip_mask_dwords(reader->function->chip));
 }
 
 static void note_number(Reader *reader, WrittenInst *inst, Field field, int64_t usual,
@@ -262,6 +266,16 @@ static void mark_packed_sources(Inst *inst) {
             inst_sources(inst)[i].modifiers |= MOD_OP_SEL_HI;
 }
 
+// llc marks the result itself, where the text has not.
+static void mark_early_clobber(const Chip *chip, Inst *inst, uint64_t suffixes) {
+    bool depends_on_name = optional_suffixes(inst->opcode) & (WITH(GFX11) | WITH(EC));
+    bool is_tied_mfma = (suffixes & WITH(MAC)) ||
+                        (row_is_mfma(inst_row(inst)) && opcode_is(inst->opcode, OPCODE_TIED));
+    if (inst->def_count && (depends_on_name ? suffixes & (WITH(GFX11) | WITH(EC))
+                                            : inst_is_early_clobber(chip, inst) && !is_tied_mfma))
+        inst_defs(inst)[0].flags |= REGISTER_EARLY_CLOBBER;
+}
+
 static Layout choose_layout(const Chip *chip, Spelling *spelling, uint32_t operand_count) {
     Layout layout = lay_out_operands(chip, *spelling);
     if (opcode_format(spelling->opcode) != FORMAT_MIMG)
@@ -290,6 +304,8 @@ static Inst build_machine_inst(Reader *reader, WrittenInst *written, Spelling sp
     fill_unnamed_tie(reader, &inst);
     mark_packed_sources(&inst);
     widen_mixed_constants(&inst);
+    if (reader->function->foreign)
+        mark_early_clobber(chip, &inst, spelling.suffixes);
     fill_implicit_operands(reader, written, &layout, &inst);
 
     written->notes.usual = spell_inst(chip, &inst);

@@ -5,8 +5,13 @@
 
 static const char *find_key(String yaml, const char *key) {
     size_t length = strlen(key);
+    bool line_is_blank = true;
+    bool in_comment = false; // A whole line of it may be a FileCheck line that looks like a key.
     for (size_t i = 0; i + length < yaml.length; i++) {
-        if (yaml.bytes[i + length] != ':' || memcmp(yaml.bytes + i, key, length) != 0)
+        char next = yaml.bytes[i];
+        in_comment = next != '\n' && (in_comment || (line_is_blank && next == '#'));
+        line_is_blank = next == '\n' || (line_is_blank && next == ' ');
+        if (in_comment || yaml.bytes[i + length] != ':' || memcmp(yaml.bytes + i, key, length) != 0)
             continue;
         if (i == 0 || !(is_word_character(yaml.bytes[i - 1]) || yaml.bytes[i - 1] == '-'))
             return yaml.bytes + i;
@@ -91,6 +96,11 @@ static void read_registers(Reader *reader, String list) {
         set_temp_class(reader, temp, register_class);
         reader->notes->temps.items[temp].preferred_register =
             find_yaml_value(item, "preferred-register");
+        String name = find_yaml_value(item, "name");
+        if (name.length) {
+            reader->notes->temps.items[temp].name = name;
+            *string_map_slot(reader->arena, &reader->named_temps, name) = temp;
+        }
         String flags = find_yaml_value(item, "flags");
         if (flags.length && memchr(flags.bytes, 'W', flags.length)) // WWM_REG is the only flag.
             reader->function->temps.items[temp].flags |= TEMP_WHOLE_WAVE;
