@@ -106,7 +106,7 @@ enum {
     MEMORY_R128 = 1 << 9,
     MEMORY_A16 = 1 << 10,
     MEMORY_D16 = 1 << 11,
-    MEMORY_NV = 1 << 12,
+    MEMORY_NV = 1 << 12, // Only read from MIR: none of these chips has it.
 };
 
 typedef struct {

@@ -300,6 +300,9 @@ static const char *short_form_rule(const Chip *chip, const Inst *inst) {
         inst->encoding == ENCODING_SDWA && chip_has(chip, FEATURE_SDWA_SCALAR_SOURCES);
     if (row_is_permlane(row) && (inst->alu.fetch_inactive || inst->alu.bound_control))
         return "fi and bound_ctrl need the VOP3 encoding";
+    if (inst->opcode == OP_V_WRITELANE_B32 && !operand_is_register(inst_sources(inst)[0]) &&
+        constant_operand_code(chip, row->sources[0], inst_sources(inst)[0]) == CODE_LITERAL)
+        return "v_writelane takes no literal on this chip";
     if (!(has_scalars && row_is_compare(row)))
         for (unsigned i = 0; i < inst->def_count; i++)
             RETURN_IF_BROKEN(short_operand_rule(chip, inst, &row->defs[i], &inst_defs(inst)[i]));

@@ -140,6 +140,10 @@ static const char *image_rule(const Chip *chip, const Inst *inst) {
     if ((part_count > 1 || chip->family >= FAMILY_GFX12) &&
         part_count != image_address_parts(chip, inst, dwords))
         return "the image address has the wrong number of parts";
+    Operand address = inst_sources(inst)[IMAGE_ADDRESS];
+    if (operand_is_physical(address) &&
+        address.reg % register_alignment(chip, OPERAND_VGPR, 2) != 0)
+        return "misaligned register for an image address";
     if (dmask > 0xF || inst->memory.format > (chip->family >= FAMILY_GFX10 ? 7 : 0))
         return "no such dmask or image dimension";
     if ((row->flags & OPCODE_GATHER) && !is_power_of_two(dmask))

@@ -367,7 +367,6 @@ static void print_cache_policy(const Printer *printer) {
         print_named(printer, " th:", hints, cache & CACHE_HINT_MASK);
     if (cache >> CACHE_SCOPE_SHIFT)
         print_named(printer, " scope:", NAMES_SCOPE, cache >> CACHE_SCOPE_SHIFT);
-    print_flag(printer, inst->memory.flags, MEMORY_NV);
 }
 
 static void print_image_fields(const Printer *printer) {

@@ -172,8 +172,12 @@ static void compare_with_assembler(Run *run, const char *attributes) {
     Buffer input = {.arena = &run->arena};
     for (uint32_t i = 0; i < run->samples.count; i++)
         buffer_printf(&input, "L%u: %s\n", i, run->samples.items[i].text);
-    char *output = run_tool(&input, "llvm-mc-22 -triple=amdgcn -mcpu=%s -mattr=%s -show-encoding",
-                            run->chip.name, attributes);
+    char *output = run_tool(
+        &input, "llvm-mc-22 -triple=amdgcn -mcpu=%s -mattr=%s -show-encoding || echo FAILED",
+        run->chip.name, attributes);
+    // After some errors it still shows the encoding.
+    if (strstr(output, "FAILED"))
+        report(run, "llvm-mc", "reported errors", "");
     Sample *sample = NULL;
     for (char *line = strtok(output, "\n"); line; line = strtok(NULL, "\n")) {
         char *listed = strstr(line, "encoding: [");

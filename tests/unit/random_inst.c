@@ -212,7 +212,7 @@ static void change_memory_field(const Maker *maker) {
     Inst *inst = maker->inst;
     const OpcodeInfo *row = inst_row(inst);
     MemoryFields *memory = &inst->memory;
-    unsigned flag = 1U << below(maker, trailing_zeros(MEMORY_NV) + 1);
+    unsigned flag = 1U << below(maker, trailing_zeros(MEMORY_D16) + 1);
     unsigned width = 1 + below(maker, 26);
     switch (below(maker, 6)) {
     case 0: memory->offset = (int32_t)sign_extend(below(maker, UINT32_MAX), width); break;
