@@ -20,6 +20,9 @@ static void describe_kernel(Program *program, const MirFunction *function,
         kernel->parameter_access = arena_copy(program->arena, function->parameter_access,
                                               global->signature.parameter_count * sizeof(uint32_t));
     kernel->alignment = MAX(kernel->alignment, KERNEL_ALIGNMENT);
+    // On a chip with no flat scratch, llvm-mc has no directive to stop it counting those registers.
+    if (has_descriptors(program) && !chip_has(&kernel->chip, FEATURE_FLAT))
+        kernel->registers.flat_scratch = true;
     count_input_registers(kernel);
 }
 

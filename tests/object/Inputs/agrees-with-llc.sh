@@ -18,7 +18,7 @@ describe() {
         sed -E 's/(\.[sva]gpr(_spill)?_count|\.private_segment_fixed_size):.*/\1/'
     llvm-objdump-22 --disassemble-all --section=.rodata "${stand_in[@]}" "$1" |
         sed -n '/^\.amdhsa_kernel/,/^\.end_amdhsa_kernel/p' |
-        sed -E 's/(next_free_.gpr|accum_offset|private_segment_fixed_size|INST_PREF_SIZE).*/\1/'
+        sed -E 's/(next_free_.gpr|accum_offset|private_segment_fixed_size|inst_pref_size).*/\1/'
 }
 
 wavelc -mtriple=amdgcn-amd-amdhsa "$@" -filetype=obj "$input" -o "$stem.o"

@@ -14,16 +14,15 @@ for flag; do
     esac
 done
 
-# An object may list its sections in any order, so each line gets its section's name for sorting.
-contents() {
-    llvm-objdump-22 --full-contents "$1" | awk '
-        /^Contents of section/ { name = $4; next }
-        name && name !~ /tab:|^\.rela?\./ { print name, $0 }' | sort --stable --key=1,1
-}
-
+rm -f "$stem".contents[12]
 wavelc "$@" -filetype=obj "$input" -o "$stem.o"
 wavelc "$@" -filetype=asm "$input" -o "$stem.s"
 llvm-mc-22 "${assembler_flags[@]}" -filetype=obj "$stem.s" -o "$stem.assembled.o"
-contents "$stem.o" >"$stem.contents"
-grep -q '^\.text:' "$stem.contents"
-contents "$stem.assembled.o" | diff "$stem.contents" -
+
+# An object may list its sections in any order, so each line gets its section's name for sorting.
+llvm-objdump-22 --full-contents "$stem.o" "$stem.assembled.o" | awk -v stem="$stem" '
+    /file format/ { out = stem ".contents" ++file; name = ""; next }
+    /^Contents of section/ { name = $4; next }
+    NF && name && name !~ /tab:|^\.rela?\./ { print name, $0 > out }'
+grep -q '^\.text:' "$stem.contents1"
+diff <(sort --stable --key=1,1 "$stem.contents1") <(sort --stable --key=1,1 "$stem.contents2")
