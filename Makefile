@@ -80,13 +80,13 @@ VENV ?= $(HOME)/.cache/wavelc-venv
 TESTS ?= tests
 SET_UP = tools/set-up.sh $(VENV)
 C_FILES = $(shell find include src sim tools tests examples -name '*.[ch]')
-PYTHON_TOOLS = $(wildcard tools/*.py examples/*.py)
+PYTHON_TOOLS = $(wildcard tools/*.py examples/*.py fuzz/*.py)
 # The opcode table has no code to check, and its macros would take longer than all the other files.
 TIDY_CHECKS = $(addprefix tidy/,$(filter-out %/opcode_table.c,$(filter %.c,$(C_FILES))))
 
-.PHONY: demo test compare lint format test-tools lint-tools
+.PHONY: demo test fuzz compare lint format test-tools lint-tools
 test-tools:
-	@$(SET_UP) libcmocka-dev g++ llvm-22 llvm-22-tools lld-22
+	@$(SET_UP) libcmocka-dev g++ llvm-22 llvm-22-tools lld-22 clang-22
 
 lint-tools:
 	@$(SET_UP) libcmocka-dev clang-format-22 clang-tidy-22
@@ -102,6 +102,11 @@ test: test-tools
 	-$(VENV)/bin/lit --verbose --succinct --no-progress-bar --param build=$(BUILD) \
 	    --param cflags='$(CFLAGS)' --output $(BUILD)/results.json $(TESTS)
 	@$(VENV)/bin/python tools/count_results.py $(BUILD)/results.json
+
+KERNELS ?= 5000
+fuzz: test-tools
+	@$(MAKE) --silent --jobs=$$(nproc) all
+	$(VENV)/bin/python fuzz/differential.py --build $(BUILD) --keep $(BUILD)/fuzz --count $(KERNELS)
 
 compare: test-tools
 	@$(MAKE) --silent --jobs=$$(nproc) all
