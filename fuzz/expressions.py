@@ -91,6 +91,7 @@ class Expressions:
     def value(self, type_: str, depth: int) -> str:
         if depth == 0 or self.rng.random() < 0.15:
             return self.constant(type_) if self.rng.random() < 0.2 else self.leaf(type_)
+        makers: list[Callable[[str, int], str]]
         if type_ == "i1":
             makers = [self.compare] * 4 + [self.logic, self.logic, self.select, self.integer_cast]
         elif is_float(type_):

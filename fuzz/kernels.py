@@ -268,9 +268,8 @@ class Kernel:
             self.allocas.append("  %array = alloca [16 x i32], align 16, addrspace(5)")
             self.areas.append(Area("%array", 5, 64))
         for area in self.areas[1:]:
-            self.line(
-                f"store <16 x i32> splat (i32 77), ptr addrspace({area.space}) {area.pointer}, align 16"
-            )
+            pointer = f"ptr addrspace({area.space}) {area.pointer}"
+            self.line(f"store <16 x i32> splat (i32 77), {pointer}, align 16")
 
     def write_results(self) -> None:
         kept = self.rng.sample(self.variables, self.rng.choice([6, 16, len(self.variables)]))

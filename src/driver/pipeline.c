@@ -50,6 +50,7 @@ const Pass pipeline[] = {
     {"amdgpu-isel", REQUIRED, .select = select_instructions},
 
     // Optimise and schedule the machine IR in SSA form.
+    {"machine-scheduler", OPTIONAL, ON_SSA, .on_mir = schedule_instructions},
 
     // Allocate registers.
     {"regalloc", REQUIRED, ON_SSA, .on_mir = allocate_registers},
@@ -57,12 +58,17 @@ const Pass pipeline[] = {
 
     // Optimise with physical registers.
     {"branch-folder", OPTIONAL, ON_ALLOCATED, .on_mir = fold_branches},
+    {"gcn-create-vopd", OPTIONAL, ON_ALLOCATED, .on_mir = form_dual_issue},
 
     // Make the code safe to run.
     {"expand-relative-addresses", REQUIRED, ON_ALLOCATED, .on_mir = expand_relative_addresses},
     {"si-memory-legalizer", REQUIRED, ON_ALLOCATED, .on_mir = apply_memory_model},
     {"si-insert-waitcnts", REQUIRED, ON_ALLOCATED, .on_mir = insert_waits},
     {"post-RA-hazard-rec", REQUIRED, ON_ALLOCATED, .on_mir = resolve_hazards},
+
+    // Add the hints that make it quicker.
+    {"si-insert-hard-clauses", OPTIONAL, ON_ALLOCATED, .on_mir = insert_clauses},
+    {"amdgpu-insert-delay-alu", OPTIONAL, ON_ALLOCATED, .on_mir = insert_delays},
 
     {.name = NULL},
 };

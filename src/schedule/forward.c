@@ -29,7 +29,12 @@ static void copy_range(InstList *to, const InstList *from, uint32_t first, uint3
     to->count += end - first;
 }
 
-static void apply_edits(const Editor *editor, MirBlock *block) {
+void begin_edits(Editor *editor, const MirBlock *block) {
+    editor->block = block;
+    editor->edits.count = 0;
+}
+
+void apply_edits(const Editor *editor, MirBlock *block) {
     if (editor->edits.count == 0)
         return;
     InstList edited = {0};
@@ -57,8 +62,7 @@ void run_forward_pass(MirFunction *function, const ForwardPass *pass, const void
         bitset_remove(pending, id);
         Editor *editor = &editors[id];
         editor->function = function;
-        editor->block = mir_block(function, id);
-        editor->edits.count = 0;
+        begin_edits(editor, mir_block(function, id));
         const void *after = pass->visit(pass->context, states[id], editor);
         BlockId earliest = id;
         VEC_FOR_EACH (successor, &editor->block->successors[GRAPH_LINEAR]) {

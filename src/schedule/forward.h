@@ -22,6 +22,9 @@ typedef struct {
 // The index may be the block's length. Inside a bundle or a dual-issue pair, it goes before that.
 void insert_before(Editor *editor, uint32_t index, Inst inst);
 void delete_at(Editor *editor, uint32_t index);
+// For a pass that edits one block at a time, with no dataflow.
+void begin_edits(Editor *editor, const MirBlock *block);
+void apply_edits(const Editor *editor, MirBlock *block);
 
 // States live in the scratch arena, and are never changed once returned.
 typedef struct {

@@ -4,8 +4,12 @@
 
 #include "mir/mir.h"
 
+void schedule_instructions(MirFunction *function);
+void form_dual_issue(MirFunction *function);
 void apply_memory_model(MirFunction *function);
 void insert_waits(MirFunction *function);
 void resolve_hazards(MirFunction *function);
+void insert_clauses(MirFunction *function);
+void insert_delays(MirFunction *function);
 
 #endif

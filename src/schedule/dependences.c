@@ -1,0 +1,151 @@
+#include "schedule/dependences.h"
+
+enum {
+    // Objects that share a bucket are taken to overlap, which is safe. The last is for the unknown.
+    OBJECT_BUCKETS = 31,
+    ALL_BUCKETS = OBJECT_BUCKETS + 1,
+};
+
+typedef enum {
+    MEMORY_GLOBAL,
+    MEMORY_LOCAL,
+    MEMORY_KIND_COUNT
+} MemoryKind;
+
+static bool writes_physical_register(const Inst *inst) {
+    for (uint32_t i = 0; i < inst->def_count; i++)
+        if (!operand_is_temp(inst_defs(inst)[i]) && inst_defs(inst)[i].reg != REG_NULL)
+            return true;
+    return opcode_table[inst->opcode].implicit_defs & ~IMPLICIT_SCC;
+}
+
+static Mobility mobility_of(const MirFunction *function, const Inst *inst) {
+    const OpcodeInfo *row = &opcode_table[inst->opcode];
+    if (inst->extra_count || writes_physical_register(inst) ||
+        (inst->def_count &&
+         function->temps.items[inst_defs(inst)[0].temp].flags & TEMP_WHOLE_WAVE) ||
+        (row->flags & (OPCODE_HAS_SIDE_EFFECTS | OPCODE_BRANCH | OPCODE_ENDS_FLOW)))
+        return STAYS_AS_BARRIER;
+    if (row->format == FORMAT_PSEUDO)
+        return inst->opcode == OP_COPY || inst->opcode == OP_REG_SEQUENCE ||
+                       inst->opcode == OP_SPLIT || inst->opcode == OP_IMPLICIT_DEF ||
+                       inst->opcode == OP_PACK_HALVES
+                   ? MOVES_FREELY
+                   : STAYS_AS_BARRIER;
+    if (!(row->flags & (OPCODE_LOADS | OPCODE_STORES)))
+        return MOVES_FREELY;
+    if (inst->memory.ordering > ORDERING_UNORDERED || (inst->memory.traits & ACCESS_VOLATILE) ||
+        (!(row->flags & OPCODE_STORES) && inst->def_count == 0))
+        return STAYS_AS_BARRIER;
+    return row->flags & OPCODE_STORES ? STAYS_AS_STORE : MOVES_AS_LOAD;
+}
+
+static bool reaches(const Inst *access, MemoryKind kind) {
+    Format format = opcode_format(access->opcode);
+    return format == FORMAT_FLAT || (format == FORMAT_DS) == (kind == MEMORY_LOCAL);
+}
+
+static unsigned bucket_of(const Inst *access) {
+    return access->memory.object ? access->memory.object % OBJECT_BUCKETS : OBJECT_BUCKETS;
+}
+
+// One past the place of the last store so far, for each kind of memory.
+typedef struct {
+    uint32_t by_bucket[MEMORY_KIND_COUNT][ALL_BUCKETS];
+    uint32_t any[MEMORY_KIND_COUNT];
+} StoresSeen;
+
+static void note_store(StoresSeen *seen, const Inst *store, uint32_t place) {
+    for (MemoryKind kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+        if (reaches(store, kind))
+            seen->by_bucket[kind][bucket_of(store)] = seen->any[kind] = place + 1;
+}
+
+// 0 if no store so far may overlap the load.
+static uint32_t overlapping_store(const StoresSeen *seen, const Inst *load) {
+    uint32_t last = 0;
+    unsigned bucket = bucket_of(load);
+    for (MemoryKind kind = 0; kind < MEMORY_KIND_COUNT && !(load->memory.traits & ACCESS_INVARIANT);
+         kind++) {
+        if (!reaches(load, kind))
+            continue;
+        const uint32_t *stores = seen->by_bucket[kind];
+        last = MAX(last, bucket == OBJECT_BUCKETS ? seen->any[kind]
+                                                  : MAX(stores[bucket], stores[OBJECT_BUCKETS]));
+    }
+    return last;
+}
+
+static void analyse_forwards(BlockAnalyser *analyser, const InstList *insts, BlockOrder *order) {
+    StoresSeen seen = {0};
+    uint32_t barrier_end = 0;
+    uint32_t scc_writer = 0;
+    for (uint32_t i = 0; i < insts->count; i++) {
+        const Inst *inst = &insts->items[i];
+        Node *node = &order->nodes[i];
+        *node = (Node){.group_start = i,
+                       .group_end = i + 1,
+                       .mobility = mobility_of(analyser->function, inst)};
+        for (uint32_t def = 0; def < inst->def_count; def++)
+            if (operand_is_temp(inst_defs(inst)[def]))
+                analyser->def_index[inst_defs(inst)[def].temp] = i;
+        if (opcode_table[inst->opcode].implicit_uses & IMPLICIT_SCC) {
+            uint32_t start = order->nodes[scc_writer].group_start;
+            Node *group = &order->nodes[start];
+            for (; group->group_end <= i; group->group_end++) {
+                order->nodes[group->group_end].group_start = start;
+                if (order->nodes[group->group_end].mobility != MOVES_FREELY)
+                    group->mobility = node->mobility = STAYS_AS_BARRIER;
+            }
+        }
+        if (opcode_table[inst->opcode].implicit_defs & IMPLICIT_SCC)
+            scc_writer = i;
+        if (node->mobility == STAYS_AS_BARRIER)
+            barrier_end = i + 1;
+        else if (node->mobility == STAYS_AS_STORE)
+            note_store(&seen, inst, i);
+        else if (node->mobility == MOVES_AS_LOAD)
+            node->earliest = MAX(barrier_end, overlapping_store(&seen, inst));
+        order->load_count += node->mobility == MOVES_AS_LOAD;
+    }
+}
+
+static uint8_t find_last_uses(const LiveSet *live, const Inst *inst) {
+    uint8_t last_uses = 0;
+    for (uint32_t i = 0; i < MIN(inst->source_count, 8); i++) {
+        Operand source = inst_sources(inst)[i];
+        if (operand_is_vector(source) && source.temp &&
+            (operand_dword_mask(source) & ~live->dwords[source.temp]))
+            last_uses |= 1U << i;
+    }
+    return last_uses;
+}
+
+static void analyse_backwards(BlockAnalyser *analyser, BlockId block, const InstList *insts,
+                              BlockOrder *order) {
+    LiveSet *live = &analyser->live;
+    StoresSeen seen = {0};
+    live_set_add_list(live, &analyser->liveness->live_out[block]);
+    for (uint32_t i = insts->count; i-- > 0;) {
+        const Inst *inst = &insts->items[i];
+        Node *node = &order->nodes[i];
+        node->vgprs = (uint16_t)MIN(live->demand.registers[OPERAND_VGPR], UINT16_MAX);
+        node->sgprs = (uint16_t)MIN(live->demand.registers[OPERAND_SGPR], UINT16_MAX);
+        node->last_uses = find_last_uses(live, inst);
+        order->peak_vgprs = MAX(order->peak_vgprs, node->vgprs);
+        if (node->mobility == STAYS_AS_STORE)
+            note_store(&seen, inst, i);
+        else if (node->mobility == MOVES_AS_LOAD)
+            node->store_follows = overlapping_store(&seen, inst) != 0;
+        live_set_step_back(live, inst);
+    }
+    live_set_remove_list(live, &analyser->liveness->live_in[block]);
+}
+
+BlockOrder analyse_order(BlockAnalyser *analyser, BlockId block, const InstList *insts) {
+    BlockOrder order = {.nodes =
+                            NEW_UNINITIALISED(analyser->function->scratch, Node, insts->count)};
+    analyse_forwards(analyser, insts, &order);
+    analyse_backwards(analyser, block, insts, &order);
+    return order;
+}

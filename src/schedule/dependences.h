@@ -1,0 +1,52 @@
+// What holds the instructions of one block in SSA form in their order, for the scheduler.
+#ifndef WAVELC_SCHEDULE_DEPENDENCES_H
+#define WAVELC_SCHEDULE_DEPENDENCES_H
+
+#include "mir/liveness.h"
+
+typedef enum {
+    MOVES_FREELY, // Only its operands hold it.
+    MOVES_AS_LOAD,
+    STAYS_AS_STORE,
+    STAYS_AS_BARRIER, // Nothing moves across it.
+} Mobility;
+
+// Instructions between which SCC is live form a group, which moves as one. Its first node speaks
+// for it.
+typedef struct {
+    uint32_t group_start;
+    uint32_t group_end;
+    // A load may not go before this many of the block's instructions.
+    uint32_t earliest;
+    uint16_t vgprs; // In use just after the instruction, in the present order.
+    uint16_t sgprs;
+    uint8_t mobility;
+    uint8_t last_uses;  // A bit for each of the first sources that ends a vector register's life.
+    bool store_follows; // A later store in the block may overwrite what this loads.
+} Node;
+
+typedef struct {
+    const MirFunction *function;
+    const Liveness *liveness;
+    LiveSet live;
+    uint32_t *def_index; // For each temporary, in its own block.
+} BlockAnalyser;
+
+typedef struct {
+    Node *nodes;
+    unsigned peak_vgprs;
+    unsigned load_count;
+} BlockOrder;
+
+// `insts` is the block's instructions, or a reordering of them. The result is in the scratch arena.
+BlockOrder analyse_order(BlockAnalyser *analyser, BlockId block, const InstList *insts);
+
+// The group in this block that defines a source, or NOT_FOUND.
+static inline uint32_t defining_group(const BlockAnalyser *analyser, BlockId block,
+                                      const Node *nodes, Operand source) {
+    if (!operand_is_temp(source) || analyser->liveness->def_block[source.temp] != block)
+        return NOT_FOUND;
+    return nodes[analyser->def_index[source.temp]].group_start;
+}
+
+#endif

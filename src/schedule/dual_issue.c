@@ -1,0 +1,109 @@
+// Pairs VALU instructions into dual-issue ones (VOPD). For each candidate it looks a short way
+// ahead for a partner that can move up to it.
+//
+// Needs: physical registers, after shrinking and before the waits. Leaves: pairs as adjacent X and
+// Y.
+#include "isa/legality.h"
+#include "schedule/hazard_roles.h"
+#include "schedule/passes.h"
+
+enum {
+    WINDOW = 12,
+    FIRST_Y_ONLY_NUMBER = 16,
+};
+
+static bool may_be_half(const Inst *inst) {
+    return inst->encoding == ENCODING_E32 && inst->extra_count == 0 && inst->def_count == 1 &&
+           opcode_dual_number(inst->opcode) >= 0;
+}
+
+static bool depend_on_each_other(const Inst *earlier, const Inst *half) {
+    Operand result = inst_defs(half)[0];
+    if (reads_operand(earlier, result) || writes_operand(earlier, result))
+        return true;
+    for (uint32_t i = 0; i < earlier->def_count; i++)
+        if (reads_operand(half, inst_defs(earlier)[i]))
+            return true;
+    return false;
+}
+
+// A partner that moved above a load might make it wait for an earlier one.
+static bool can_be_passed(const Inst *inst) {
+    if ((!opcode_is_valu(inst->opcode) && !opcode_is_salu(inst->opcode)) || inst->extra_count ||
+        (inst->flags & INST_BUNDLED))
+        return false;
+    return !opcode_is(inst->opcode, OPCODE_HAS_SIDE_EFFECTS | OPCODE_BRANCH | OPCODE_ENDS_FLOW) &&
+           !(opcode_table[inst->opcode].implicit_defs & ~IMPLICIT_SCC) &&
+           !writes_operand(inst, operand_physical(REG_EXEC, 2));
+}
+
+// On gfx11, a recent result may not reach a half whose twin reads another VGPR of the same parity.
+static bool shares_forwarding_path(const Inst *x, const Inst *y) {
+    for (uint32_t i = 0; i < MIN(MIN(x->source_count, y->source_count), 2); i++) {
+        Operand one = inst_sources(x)[i];
+        Operand other = inst_sources(y)[i];
+        if (one.kind == OPERAND_VGPR && other.kind == OPERAND_VGPR && one.reg != other.reg &&
+            one.reg % 2 == other.reg % 2)
+            return true;
+    }
+    return false;
+}
+
+static bool can_pair(const Chip *chip, const Inst *x, const Inst *y) {
+    return opcode_dual_number(x->opcode) < FIRST_Y_ONLY_NUMBER &&
+           !(chip_has(chip, FEATURE_HAZARD_WAVE64_FORWARDING) && shares_forwarding_path(x, y)) &&
+           !dual_issue_broken_rule(chip, x, y);
+}
+
+// Tries both orders, and the second with its sources swapped. On success `pair` holds X and Y.
+static bool form_pair(const Chip *chip, Inst *first, Inst *second, Inst pair[2]) {
+    for (unsigned attempt = 0; attempt < 2; attempt++) {
+        bool in_order = can_pair(chip, first, second);
+        if (in_order || can_pair(chip, second, first)) {
+            pair[0] = in_order ? *first : *second;
+            pair[1] = in_order ? *second : *first;
+            pair[0].encoding = ENCODING_DUAL_X;
+            pair[1].encoding = ENCODING_DUAL_Y;
+            return true;
+        }
+        if (second->source_count < 2 || inst_sources(second)[0].kind != OPERAND_VGPR ||
+            inst_sources(second)[1].kind != OPERAND_VGPR || !inst_commute(chip, second))
+            return false;
+    }
+    return false;
+}
+
+static bool can_move_up(const Inst *first, const Inst *partner) {
+    // The pair reads before it writes, so the partner may overwrite a source of the first.
+    if (reads_operand(partner, inst_defs(first)[0]))
+        return false;
+    for (const Inst *between = first + 1; between < partner; between++)
+        if (depend_on_each_other(between, partner))
+            return false;
+    return true;
+}
+
+static void find_partner(const Chip *chip, Inst *first, const Inst *end) {
+    for (Inst *partner = first + 1; partner < end && can_be_passed(partner); partner++) {
+        Inst pair[2];
+        if (!may_be_half(partner) || inst_defs(partner)[0].reg % 2 == inst_defs(first)[0].reg % 2 ||
+            !can_move_up(first, partner) || !form_pair(chip, first, partner, pair))
+            continue;
+        memmove(first + 2, first + 1, (size_t)(partner - first - 1) * sizeof(Inst));
+        first[0] = pair[0];
+        first[1] = pair[1];
+        return;
+    }
+}
+
+void form_dual_issue(MirFunction *function) {
+    const Chip *chip = function->chip;
+    if (!chip_has(chip, FEATURE_DUAL_ISSUE) || chip->wave_size != 32)
+        return;
+    VEC_FOR_EACH (block, &function->blocks) {
+        Inst *insts = block->insts.items;
+        for (uint32_t i = 0; i < block->insts.count; i++)
+            if (may_be_half(&insts[i]) && can_be_passed(&insts[i]))
+                find_partner(chip, &insts[i], &insts[MIN(block->insts.count, i + WINDOW)]);
+    }
+}

@@ -1,0 +1,317 @@
+// Orders the instructions of each block so that loads are in flight early, within the registers
+// that the function's occupancy leaves.
+//
+// There are two steps, both of which keep the source order as far as they can. Where a block needs
+// so many registers that it costs occupancy, whatever only adds to the demand is first put off
+// until its result is needed. Then loads are pulled up in batches, with the arithmetic for their
+// addresses.
+//
+// Needs: SSA form. Leaves: the same instructions in the same blocks.
+#include "regalloc/limits.h"
+#include "schedule/dependences.h"
+#include "schedule/passes.h"
+
+enum {
+    LOOK_AHEAD = 400,      // Instructions.
+    MAX_ADDRESS_WORK = 12, // Groups that may be pulled up with one load.
+    MAX_REFUSALS = 6,      // Loads that may be passed over in one batch.
+    // How far a block may go beyond its own demand. More loads in flight than this gain little.
+    VGPRS_IN_FLIGHT = 24,
+    SGPRS_IN_FLIGHT = 32,
+    // Tuples and alignment keep the allocator from using every register.
+    VGPR_SLACK = 6,
+    SGPR_SLACK = 16,
+    NOT_PLACED = 0,
+};
+
+typedef struct {
+    MirFunction *function;
+    BlockAnalyser analyser;
+    BlockId block;
+    const InstList *insts;
+    const Node *nodes;
+    uint32_t *placed; // For each group: NOT_PLACED, or the number of the batch that placed it.
+    InstList out;
+    IndexList stack;
+} Scheduler;
+
+static void begin_block(Scheduler *scheduler, BlockId block, const BlockOrder *order) {
+    scheduler->block = block;
+    scheduler->insts = &mir_block(scheduler->function, block)->insts;
+    scheduler->nodes = order->nodes;
+    scheduler->placed = NEW_ARRAY(scheduler->function->scratch, uint32_t, scheduler->insts->count);
+    scheduler->out.count = 0;
+    vec_reserve(scheduler->function->scratch, &scheduler->out, scheduler->insts->count);
+}
+
+static void adopt_order(const Scheduler *scheduler) {
+    CHECK(mir_failure(scheduler->function), scheduler->out.count == scheduler->insts->count);
+    memcpy(scheduler->insts->items, scheduler->out.items, scheduler->out.count * sizeof(Inst));
+}
+
+static void place_group(Scheduler *scheduler, uint32_t group, uint32_t batch) {
+    scheduler->placed[group] = batch;
+    for (uint32_t i = group; i < scheduler->nodes[group].group_end; i++)
+        scheduler->out.items[scheduler->out.count++] = scheduler->insts->items[i];
+}
+
+static uint32_t group_of_source(const Scheduler *scheduler, Operand source) {
+    return defining_group(&scheduler->analyser, scheduler->block, scheduler->nodes, source);
+}
+
+// A group that this one reads from and that is not placed yet, or NOT_FOUND.
+static uint32_t missing_source(const Scheduler *scheduler, uint32_t group) {
+    for (uint32_t i = group; i < scheduler->nodes[group].group_end; i++) {
+        const Inst *inst = &scheduler->insts->items[i];
+        for (uint32_t operand = inst->def_count; operand < inst_operand_count(inst); operand++) {
+            uint32_t source = group_of_source(scheduler, inst->operands[operand]);
+            if (source < group && scheduler->placed[source] == NOT_PLACED)
+                return source;
+        }
+    }
+    return NOT_FOUND;
+}
+
+static void place_with_sources(Scheduler *scheduler, uint32_t group) {
+    IndexList *stack = &scheduler->stack;
+    vec_push(scheduler->function->scratch, stack, group);
+    while (stack->count) {
+        uint32_t source = missing_source(scheduler, vec_last(stack));
+        if (source != NOT_FOUND)
+            vec_push(scheduler->function->scratch, stack, source);
+        else
+            place_group(scheduler, vec_pop(stack), 1);
+    }
+}
+
+// Putting an instruction off pays if it frees no register that is in use by now.
+static bool is_worth_putting_off(const Scheduler *scheduler, uint32_t group) {
+    const Node *node = &scheduler->nodes[group];
+    const Inst *inst = &scheduler->insts->items[group];
+    if (node->mobility > MOVES_AS_LOAD || node->store_follows || node->group_end != group + 1 ||
+        inst->def_count == 0 || !operand_is_vector(inst_defs(inst)[0]))
+        return false;
+    unsigned freed = 0;
+    for (unsigned rest = node->last_uses; rest; rest &= rest - 1) {
+        Operand source = inst_sources(inst)[trailing_zeros(rest)];
+        uint32_t origin = group_of_source(scheduler, source);
+        freed += origin == NOT_FOUND || scheduler->placed[origin] ? source.dwords : 0;
+    }
+    return freed < inst_defs(inst)[0].dwords;
+}
+
+static void order_by_need(Scheduler *scheduler) {
+    uint32_t flushed = 0;
+    uint32_t count = scheduler->insts->count;
+    for (uint32_t group = 0;; group = scheduler->nodes[group].group_end) {
+        if (group == count || scheduler->nodes[group].mobility == STAYS_AS_BARRIER)
+            for (; flushed < group; flushed = scheduler->nodes[flushed].group_end)
+                if (scheduler->placed[flushed] == NOT_PLACED)
+                    place_group(scheduler, flushed, 1);
+        if (group == count)
+            return;
+        if (!is_worth_putting_off(scheduler, group))
+            place_with_sources(scheduler, group);
+    }
+}
+
+static void lower_demand(Scheduler *scheduler, BlockId block, BlockOrder *order) {
+    begin_block(scheduler, block, order);
+    order_by_need(scheduler);
+    BlockOrder lazy = analyse_order(&scheduler->analyser, block, &scheduler->out);
+    if (lazy.peak_vgprs < order->peak_vgprs) {
+        adopt_order(scheduler);
+        *order = lazy;
+    } else {
+        *order = analyse_order(&scheduler->analyser, block, scheduler->insts);
+    }
+}
+
+typedef struct {
+    unsigned vgprs;
+    unsigned sgprs;
+} Registers;
+
+typedef struct {
+    Registers budget;
+    Registers early; // Taken by results that were made before their place in the source order.
+    unsigned early_loads;
+    unsigned refill_at; // The next batch goes when only so many early loads are left.
+    uint32_t batch;
+    IndexList loads; // Of the batch being gathered.
+    bool changed;
+} Puller;
+
+static Registers results_of(const Scheduler *scheduler, uint32_t group) {
+    Registers results = {0, 0};
+    for (uint32_t i = group; i < scheduler->nodes[group].group_end; i++) {
+        const Inst *inst = &scheduler->insts->items[i];
+        // A tuple takes the place of its pieces, and a second result is a carry that dies at once.
+        if (inst->def_count && inst->opcode != OP_REG_SEQUENCE)
+            *(operand_is_vector(inst_defs(inst)[0]) ? &results.vgprs : &results.sgprs) +=
+                inst_defs(inst)[0].dwords;
+    }
+    return results;
+}
+
+// Whether a load must stay, because it needs something that cannot move, or that would first have
+// to wait for a load of this very batch.
+static bool is_held_by(const Scheduler *scheduler, const Puller *puller, uint32_t source) {
+    if (scheduler->placed[source] == NOT_PLACED)
+        return scheduler->nodes[source].mobility != MOVES_FREELY;
+    return scheduler->nodes[source].mobility == MOVES_AS_LOAD &&
+           scheduler->placed[source] == puller->batch;
+}
+
+// Lists in the stack, from the last to the first, the load and the unplaced groups that it needs.
+static bool gather_address_work(Scheduler *scheduler, const Puller *puller, uint32_t load) {
+    IndexList *work = &scheduler->stack;
+    work->count = 0;
+    vec_push(scheduler->function->scratch, work, load);
+    for (uint32_t next = 0; next < work->count; next++) {
+        uint32_t group = work->items[next];
+        for (uint32_t i = group; i < scheduler->nodes[group].group_end; i++) {
+            const Inst *inst = &scheduler->insts->items[i];
+            for (uint32_t operand = 0; operand < inst->source_count; operand++) {
+                uint32_t source = group_of_source(scheduler, inst_sources(inst)[operand]);
+                if (source >= group || index_list_find(work, source) != NOT_FOUND)
+                    continue;
+                if (is_held_by(scheduler, puller, source) || work->count > MAX_ADDRESS_WORK)
+                    return false;
+                if (scheduler->placed[source] != NOT_PLACED)
+                    continue;
+                vec_push(scheduler->function->scratch, work, source);
+                for (uint32_t at = work->count - 1; work->items[at - 1] < source; at--) {
+                    work->items[at] = work->items[at - 1];
+                    work->items[at - 1] = source;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+// `peak` is the highest demand between here and the load.
+static bool pull_load(Scheduler *scheduler, Puller *puller, Registers peak) {
+    Registers early = puller->early;
+    VEC_FOR_EACH (group, &scheduler->stack) {
+        Registers results = results_of(scheduler, *group);
+        early.vgprs += results.vgprs;
+        early.sgprs += results.sgprs;
+    }
+    if ((early.vgprs > puller->early.vgprs && peak.vgprs + early.vgprs > puller->budget.vgprs) ||
+        (early.sgprs > puller->early.sgprs && peak.sgprs + early.sgprs > puller->budget.sgprs))
+        return false;
+    puller->early = early;
+    puller->early_loads++;
+    puller->changed = true;
+    while (scheduler->stack.count > 1)
+        place_group(scheduler, vec_pop(&scheduler->stack), puller->batch);
+    scheduler->placed[scheduler->stack.items[0]] = puller->batch;
+    vec_push(scheduler->function->scratch, &puller->loads, scheduler->stack.items[0]);
+    return true;
+}
+
+// The loads go after all of their address work, so that they issue back to back.
+static void pull_batch(Scheduler *scheduler, Puller *puller, uint32_t cursor) {
+    const Node *nodes = scheduler->nodes;
+    uint32_t end = MIN(scheduler->insts->count, cursor + LOOK_AHEAD);
+    Registers peak =
+        cursor ? (Registers){nodes[cursor - 1].vgprs, nodes[cursor - 1].sgprs} : (Registers){0, 0};
+    unsigned refusals = 0;
+    puller->batch++;
+    puller->loads.count = 0;
+    for (uint32_t i = cursor;
+         i < end && refusals < MAX_REFUSALS && nodes[i].mobility != STAYS_AS_BARRIER; i++) {
+        if (nodes[i].mobility == MOVES_AS_LOAD && scheduler->placed[i] == NOT_PLACED) {
+            if (nodes[i].earliest > cursor || !gather_address_work(scheduler, puller, i))
+                refusals++;
+            else if (!pull_load(scheduler, puller, peak))
+                break;
+        }
+        peak = (Registers){MAX(peak.vgprs, nodes[i].vgprs), MAX(peak.sgprs, nodes[i].sgprs)};
+    }
+    scheduler->stack.count = 0;
+    VEC_FOR_EACH (load, &puller->loads)
+        place_group(scheduler, *load, puller->batch);
+    puller->refill_at = puller->early_loads / 2;
+}
+
+static void pull_loads_up(Scheduler *scheduler, Registers budget) {
+    Puller puller = {.budget = budget, .batch = 1};
+    bool pulls = true;
+    for (uint32_t group = 0; group < scheduler->insts->count;
+         group = scheduler->nodes[group].group_end) {
+        Mobility mobility = scheduler->nodes[group].mobility;
+        if (mobility != STAYS_AS_BARRIER &&
+            (pulls || (mobility == MOVES_AS_LOAD && !scheduler->placed[group])))
+            pull_batch(scheduler, &puller, group);
+        pulls = mobility == STAYS_AS_BARRIER;
+        if (scheduler->placed[group] == NOT_PLACED) {
+            place_group(scheduler, group, 1);
+            continue;
+        }
+        Registers results = results_of(scheduler, group);
+        puller.early.vgprs -= results.vgprs;
+        puller.early.sgprs -= results.sgprs;
+        pulls = mobility == MOVES_AS_LOAD && --puller.early_loads == puller.refill_at;
+    }
+    if (puller.changed)
+        adopt_order(scheduler);
+}
+
+static unsigned peak_sgprs(const BlockOrder *order, uint32_t count) {
+    unsigned peak = 0;
+    for (uint32_t i = 0; i < count; i++)
+        peak = MAX(peak, order->nodes[i].sgprs);
+    return peak;
+}
+
+static unsigned without_slack(unsigned limit, unsigned slack) {
+    return limit > slack ? limit - slack : 0;
+}
+
+static bool has_load(const MirFunction *function) {
+    VEC_FOR_EACH (block, &function->blocks)
+        VEC_FOR_EACH (inst, &block->insts)
+            if (opcode_is(inst->opcode, OPCODE_LOADS))
+                return true;
+    return false;
+}
+
+void schedule_instructions(MirFunction *function) {
+    if (function->foreign || !has_load(function))
+        return;
+    const Chip *chip = function->chip;
+    RegisterLimits limits = find_register_limits(function);
+    Liveness liveness = find_liveness(function);
+    Scheduler scheduler = {
+        .function = function,
+        .analyser = {function, &liveness, live_set_new(function),
+                     NEW_UNINITIALISED(function->scratch, uint32_t, function->temps.count)}};
+    BlockOrder *orders = NEW_ARRAY(function->scratch, BlockOrder, function->blocks.count);
+    unsigned free_vgprs = MIN(limits.vgprs, chip_vgprs_for_waves(chip, chip->max_waves));
+    unsigned peak = 0;
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        orders[id] = analyse_order(&scheduler.analyser, id, &mir_block(function, id)->insts);
+        if (orders[id].peak_vgprs + VGPR_SLACK > free_vgprs &&
+            mir_block(function, id)->insts.count > 2)
+            lower_demand(&scheduler, id, &orders[id]);
+        peak = MAX(peak, orders[id].peak_vgprs);
+    }
+
+    unsigned waves = chip_waves_for_vgprs(chip, MIN(peak + VGPR_SLACK, limits.vgprs));
+    unsigned vgprs =
+        without_slack(MIN(limits.vgprs, chip_vgprs_for_waves(chip, waves)), VGPR_SLACK);
+    unsigned sgprs =
+        without_slack(MIN(limits.sgprs, chip_sgprs_for_waves(chip, waves)), SGPR_SLACK);
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        uint32_t count = mir_block(function, id)->insts.count;
+        if (orders[id].load_count == 0 || count < 3)
+            continue;
+        begin_block(&scheduler, id, &orders[id]);
+        pull_loads_up(&scheduler,
+                      (Registers){MIN(vgprs, MAX(peak, orders[id].peak_vgprs + VGPRS_IN_FLIGHT)),
+                                  MIN(sgprs, peak_sgprs(&orders[id], count) + SGPRS_IN_FLIGHT)});
+    }
+}
