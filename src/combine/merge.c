@@ -269,14 +269,18 @@ static ValueId join_dwords(Folder *folder, const ValueId *dwords, uint32_t bytes
 static ValueId build_access(Merger *merger, const Run *run, ValueId stored) {
     Function *function = merger->function;
     const Value *lowest = ir_value(function, run->members->id);
-    bool in_bounds =
-        stays_in_bounds(function, lowest->operands[0], ir_resolve(function, run->base));
+    int32_t immediate = lowest->access.offset;
+    // The run may be a scalar load where its members were not, and that wants each part aligned.
+    if (immediate % DWORD_BYTES &&
+        may_be_scalar_load(lowest, type_address_space(ir_type(function, run->base))))
+        immediate = 0;
     ValueId operands[] = {fold_offset(&merger->folder, ir_resolve(function, run->base),
-                                      run->members->offset, in_bounds ? FLAG_INBOUNDS : 0),
+                                      (int64_t)run->members->offset - immediate, 0),
                           stored};
     ValueId id = build(&merger->folder.builder, lowest->op,
                        stored ? TYPE_VOID : dwords_type(run->bytes), operands, stored ? 2 : 1);
-    ir_value(function, id)->access = (Access){.traits = shared_traits(lowest),
+    ir_value(function, id)->access = (Access){.offset = immediate,
+                                              .traits = shared_traits(lowest),
                                               .object = lowest->access.object,
                                               .log2_align = run->log2_align};
     return id;

@@ -14,7 +14,9 @@ enum {
 
 typedef struct {
     ValueId partner;
-    uint32_t place; // In its function's order.
+    uint32_t place;     // In its function's order.
+    ValueId first_user; // That has a packed form.
+    bool is_explored;   // By explore_seeds.
     bool is_high;
     bool is_packed;  // Otherwise the two are only meant to share a register pair.
     bool is_swapped; // Its first two operands change places.
@@ -33,6 +35,7 @@ typedef struct {
     bool packs_floats;
     Lane *lanes;
     VEC(Pair) tree;     // The pairs of the present attempt.
+    VEC(Pair) seeds;    // Those still to be tried.
     IntMap paid;        // Operand pairs to the attempt that paid for them.
     IndexList outcomes; // For each attempt, whether it was kept.
     IntMap users;       // See seed_from_operands.
@@ -107,11 +110,22 @@ static unsigned likeness(const Packer *packer, ValueId low, ValueId high, unsign
     return score;
 }
 
+static void set_partner(Lane *lane, ValueId partner, bool is_high, bool is_packed) {
+    lane->partner = partner;
+    lane->is_high = is_high;
+    lane->is_packed = is_packed;
+    lane->is_swapped = false;
+}
+
 static void join(Packer *packer, ValueId low, ValueId high, bool is_packed) {
-    Lane *lanes = packer->lanes;
-    lanes[low] = (Lane){high, lanes[low].place, false, is_packed, false, lanes[low].has_failed};
-    lanes[high] = (Lane){low, lanes[high].place, true, is_packed, false, lanes[high].has_failed};
+    set_partner(&packer->lanes[low], high, false, is_packed);
+    set_partner(&packer->lanes[high], low, true, is_packed);
     vec_push(packer->function->scratch, &packer->tree, (Pair){low, high});
+}
+
+static void add_seed(Packer *packer, ValueId low, ValueId high) {
+    if (low && high && low != high)
+        vec_push(packer->function->scratch, &packer->seeds, (Pair){low, high});
 }
 
 // A result of 32 bits can be put in any register, and so beside another.
@@ -178,16 +192,47 @@ static void try_tree(Packer *packer, ValueId low, ValueId high, int bonus) {
             saved += follow_operands(packer, packer->tree.items[i]);
     if (saved > 0) {
         packer->has_packed = true;
+        VEC_FOR_EACH (pair, &packer->tree) {
+            add_seed(packer, packer->lanes[pair->low].first_user,
+                     packer->lanes[pair->high].first_user);
+            if (!packer->lanes[pair->low].is_packed)
+                add_seed(packer, pair->low, pair->high);
+        }
         return;
     }
     vec_last(&packer->outcomes) = false;
     // Each value fails once at most, which keeps the pass linear.
     VEC_FOR_EACH (pair, &packer->tree) {
         Lane *both[] = {&packer->lanes[pair->low], &packer->lanes[pair->high]};
-        for (unsigned i = 0; i < 2; i++)
-            *both[i] = (Lane){.place = both[i]->place,
-                              .has_failed = both[i]->has_failed || both[i]->is_packed};
+        for (unsigned i = 0; i < 2; i++) {
+            both[i]->has_failed |= both[i]->is_packed;
+            set_partner(both[i], NO_VALUE, false, false);
+        }
     }
+}
+
+// Two like operations that have no packed form may have operands that do.
+static void explore_seeds(Packer *packer) {
+    while (packer->seeds.count) {
+        Pair seed = vec_pop(&packer->seeds);
+        const Value *low = ir_value(packer->function, seed.low);
+        const Value *high = ir_value(packer->function, seed.high);
+        Lane *lane = &packer->lanes[seed.low];
+        if (has_packed_form(packer, low)) {
+            try_tree(packer, seed.low, seed.high, 0);
+        } else if (!lane->is_explored && low->op == high->op && low->op != IR_EXTRACT &&
+                   low->operand_count == high->operand_count && op_is(low->op, PROPERTY_PURE)) {
+            lane->is_explored = true;
+            for (uint32_t i = 0; i < low->operand_count; i++)
+                add_seed(packer, low->operands[i], high->operands[i]);
+        }
+    }
+}
+
+static void try_seed(Packer *packer, ValueId low, ValueId high, int bonus) {
+    try_tree(packer, low, high, bonus);
+    add_seed(packer, low, high);
+    explore_seeds(packer);
 }
 
 static ValueId before_bitcast(const Function *function, ValueId id) {
@@ -198,7 +243,7 @@ static ValueId before_bitcast(const Function *function, ValueId id) {
 static void seed_from_vector(Packer *packer, const Value *vector) {
     const Function *function = packer->function;
     for (uint32_t i = 0; i + 1 < vector->operand_count; i += 2)
-        try_tree(packer, before_bitcast(function, vector->operands[i]),
+        try_seed(packer, before_bitcast(function, vector->operands[i]),
                  before_bitcast(function, vector->operands[i + 1]),
                  type_element_bits(vector->type) == 16);
 }
@@ -226,7 +271,7 @@ static void seed_from_phis(Packer *packer, const IndexList *phis) {
                 }
             }
         }
-        try_tree(packer, best.low, best.high, 0);
+        try_seed(packer, best.low, best.high, 0);
     }
 }
 
@@ -247,7 +292,7 @@ static void seed_from_operands(Packer *packer, ValueId id) {
         key |= (uint64_t)user->op << 16;
         ValueId other = int_map_get(&packer->users, key ^ 1);
         if (other)
-            try_tree(packer, key & 1 ? other : id, key & 1 ? id : other, 0);
+            try_seed(packer, key & 1 ? other : id, key & 1 ? id : other, 0);
         *int_map_slot(function->scratch, &packer->users, key) = id;
     }
 }
@@ -255,9 +300,15 @@ static void seed_from_operands(Packer *packer, ValueId id) {
 static void find_pairs(Packer *packer) {
     const Function *function = packer->function;
     uint32_t place = 0;
-    VEC_FOR_EACH (block, &function->blocks)
-        VEC_FOR_EACH (id, &block->body)
+    VEC_FOR_EACH (block, &function->blocks) {
+        VEC_FOR_EACH (id, &block->body) {
+            const Value *user = ir_value(function, *id);
             packer->lanes[*id].place = ++place;
+            for (uint32_t i = 0; i < user->operand_count && has_packed_form(packer, user); i++)
+                if (!packer->lanes[user->operands[i]].first_user)
+                    packer->lanes[user->operands[i]].first_user = *id;
+        }
+    }
     // What is loaded as a pair is worth more in a loop than what is stored as one after it.
     for (BlockId block = function->blocks.count; block-- > 0;)
         seed_from_phis(packer, &ir_block(function, block)->phis);

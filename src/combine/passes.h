@@ -7,10 +7,10 @@
 
 // Sets `access.object`, and ACCESS_UNCLOBBERED where nothing can have written what a load reads.
 void annotate_accesses(Function *function);
-// Makes one access of loads, or of stores, that lie side by side.
-void merge_accesses(Function *function);
 // Splits addresses into a base, a 32-bit offset and `access.offset`, which accesses then share.
 void split_addresses(Function *function);
+// Makes one access of loads, or of stores, that lie side by side.
+void merge_accesses(Function *function);
 // Forms fused multiply-adds and 24-bit multiplies.
 void combine_multiplies(Function *function);
 // Pairs independent float operations into packed ones, where that saves instructions.

@@ -30,7 +30,6 @@ const Pass pipeline[] = {
     {"sroa-indexed", OPTIONAL, .on_ir = promote_indexed_allocas},
     {"vector-phis", OPTIONAL, .on_ir = form_vector_phis},
     {"simplifycfg", OPTIONAL, .on_ir = simplify_cfg},
-    {"pack-floats", OPTIONAL, .on_ir = pack_float_pairs},
     {"sink-into-branches", OPTIONAL, .on_ir = sink_into_branches},
 
     // Expand what the chip lacks.
@@ -40,9 +39,10 @@ const Pass pipeline[] = {
 
     // Combine.
     {"annotate-accesses", OPTIONAL, .on_ir = annotate_accesses},
-    {"merge-accesses", OPTIONAL, .on_ir = merge_accesses},
     {"split-addresses", OPTIONAL, .on_ir = split_addresses},
+    {"merge-accesses", OPTIONAL, .on_ir = merge_accesses},
     {"combine-multiplies", OPTIONAL, .on_ir = combine_multiplies},
+    {"pack-floats", OPTIONAL, .on_ir = pack_float_pairs},
     {"sink", OPTIONAL, .on_ir = sink_index_arithmetic},
 
     // Structure the control flow, and select instructions.
