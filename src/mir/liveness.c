@@ -1,6 +1,10 @@
 // Each temporary that is read outside its block is followed from those reads up to its definition.
 #include "mir/liveness.h"
 
+enum {
+    FIRST_LIST_CAPACITY = 16,
+};
+
 // Some dwords of a temporary that are live at the start or the end of a block.
 typedef struct {
     BlockId block;
@@ -14,7 +18,7 @@ typedef struct {
     Liveness result;
     uint32_t *first_exposure; // For each temporary.
     VEC(Exposure) exposures;
-    VEC(Exposure) pending;
+    IndexList pending; // Blocks whose predecessors have yet to hear of their live_in.
 } Analysis;
 
 static void expose(Analysis *analysis, Operand source, BlockId block, bool at_end) {
@@ -51,38 +55,44 @@ static void scan_block(Analysis *analysis, BlockId id) {
 }
 
 // Temporaries are followed in order, so an earlier entry for this one is the last of the list.
-// Returns the dwords that are new.
-static DwordMask add_to_list(Arena *arena, LiveList *list, TempId temp, DwordMask dwords) {
-    if (list->count == 0 || vec_last(list).temp != temp) {
-        vec_push(arena, list, (LiveTemp){temp, dwords});
-        return dwords;
+// Returns whether the list has changed.
+static inline bool add_to_list(Arena *arena, LiveList *list, LiveTemp live) {
+    if (list->count && vec_last(list).temp == live.temp) {
+        DwordMask before = vec_last(list).dwords;
+        vec_last(list).dwords |= live.dwords;
+        return live.dwords & ~before;
     }
-    dwords &= ~vec_last(list).dwords;
-    vec_last(list).dwords |= dwords;
-    return dwords;
+    if (list->count == list->capacity)
+        vec_reserve(arena, list, MAX(list->count + 1, FIRST_LIST_CAPACITY));
+    list->items[list->count++] = live;
+    return true;
+}
+
+static inline void add_live_in(Analysis *analysis, BlockId block, LiveTemp live) {
+    Arena *arena = analysis->function->scratch;
+    if (block != analysis->result.def_block[live.temp] &&
+        add_to_list(arena, &analysis->result.live_in[block], live))
+        vec_push(arena, &analysis->pending, block);
 }
 
 static void follow_temp(Analysis *analysis, TempId temp) {
     Arena *arena = analysis->function->scratch;
-    Liveness *result = &analysis->result;
-    Graph graph = temp_graph(analysis->function->temps.items[temp]);
-    for (uint32_t i = analysis->first_exposure[temp]; i; i = analysis->exposures.items[i].next)
-        vec_push(arena, &analysis->pending, analysis->exposures.items[i]);
-
-    while (analysis->pending.count) {
-        Exposure item = vec_pop(&analysis->pending);
-        DwordMask dwords = item.dwords;
+    LiveList *live_out = analysis->result.live_out;
+    for (uint32_t i = analysis->first_exposure[temp]; i; i = analysis->exposures.items[i].next) {
+        Exposure item = analysis->exposures.items[i];
         if (item.at_end)
-            dwords = add_to_list(arena, &result->live_out[item.block], temp, dwords);
-        if (!dwords || item.block == result->def_block[temp])
-            continue;
-        dwords = add_to_list(arena, &result->live_in[item.block], temp, dwords);
-        if (!dwords)
-            continue;
-        const IndexList *predecessors =
-            &mir_block(analysis->function, item.block)->predecessors[graph];
-        VEC_FOR_EACH (predecessor, predecessors)
-            vec_push(arena, &analysis->pending, (Exposure){*predecessor, dwords, 0, true});
+            add_to_list(arena, &live_out[item.block], (LiveTemp){temp, item.dwords});
+        add_live_in(analysis, item.block, (LiveTemp){temp, item.dwords});
+    }
+
+    Graph graph = temp_graph(analysis->function->temps.items[temp]);
+    while (analysis->pending.count) {
+        BlockId block = vec_pop(&analysis->pending);
+        LiveTemp live = vec_last(&analysis->result.live_in[block]);
+        IndexList predecessors = mir_block(analysis->function, block)->predecessors[graph];
+        for (uint32_t i = 0; i < predecessors.count; i++)
+            if (add_to_list(arena, &live_out[predecessors.items[i]], live))
+                add_live_in(analysis, predecessors.items[i], live);
     }
 }
 
@@ -119,6 +129,26 @@ DwordMask live_list_find(const LiveList *list, TempId temp) {
             high = middle;
     }
     return 0;
+}
+
+bool next_live_change(LiveChanges *changes, LiveTemp *change) {
+    const LiveList *from = changes->from;
+    const LiveList *to = changes->to;
+    uint32_t i = changes->from_index;
+    uint32_t j = changes->to_index;
+    for (uint32_t left = MIN(from->count - i, to->count - j);
+         left && memcmp(&from->items[i], &to->items[j], sizeof(LiveTemp)) == 0; left--) {
+        i++;
+        j++;
+    }
+    TempId old_temp = i < from->count ? from->items[i].temp : NOT_FOUND;
+    TempId new_temp = j < to->count ? to->items[j].temp : NOT_FOUND;
+    if (old_temp == NOT_FOUND && new_temp == NOT_FOUND)
+        return false;
+    *change = new_temp <= old_temp ? to->items[j] : (LiveTemp){old_temp, 0};
+    changes->from_index = i + (old_temp <= new_temp);
+    changes->to_index = j + (new_temp <= old_temp);
+    return true;
 }
 
 LiveSet live_set_new(const MirFunction *function) {

@@ -26,6 +26,17 @@ Liveness find_liveness(const MirFunction *function);
 
 DwordMask live_list_find(const LiveList *list, TempId temp);
 
+// Steps through the temporaries in which two lists differ. Neighbouring blocks differ in few.
+typedef struct {
+    const LiveList *from;
+    const LiveList *to;
+    uint32_t from_index;
+    uint32_t to_index;
+} LiveChanges;
+
+// Gives the next such temporary, with the dwords that it has in `to`.
+bool next_live_change(LiveChanges *changes, LiveTemp *change);
+
 static inline Graph temp_graph(Temp temp) {
     return temp.file == OPERAND_SGPR || temp.flags & TEMP_WHOLE_WAVE ? GRAPH_LINEAR : GRAPH_LOGICAL;
 }

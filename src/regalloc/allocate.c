@@ -32,13 +32,6 @@ static void start_files(Allocator *allocator) {
     }
 }
 
-static FileSet lowest_registers(unsigned count) {
-    FileSet set;
-    for (unsigned i = 0; i < FILE_SET_WORDS; i++)
-        set.words[i] = low_bits(count > 64 * i ? count - 64 * i : 0);
-    return set;
-}
-
 static void allow_registers(Allocator *allocator, RegisterFile *file, unsigned limit) {
     const MirFunction *function = allocator->function;
     file->limit = limit;

@@ -30,6 +30,8 @@ typedef uint32_t DwordId;
 
 enum {
     NO_REGISTER = 0xFFFF,
+    // More is asked of its registers than that each tuple be aligned and in one piece.
+    INST_CONSTRAINED = 1 << 7,
 };
 
 typedef struct {
@@ -38,8 +40,9 @@ typedef struct {
     TempId temp;
     DwordId next; // The next to be born in the same register, as far as that is planned.
     uint16_t reg; // Where it is at this point of the walk.
-    bool stored;  // Memory has it, at this point of the walk.
-    bool moving;  // It takes part in the parallel copy that is being put together.
+    uint16_t last_reg;
+    bool stored; // Memory has it, at this point of the walk.
+    bool moving; // It takes part in the parallel copy that is being put together.
 } Dword;
 
 // The values that one register of a group is to hold, in the order of their birth.
@@ -121,6 +124,7 @@ typedef struct {
     uint32_t demand;      // With results in the registers of dying sources.
     uint32_t safe_demand; // With results apart from sources: so many registers never run out.
     bool may_spill;
+    bool has_wanderers; // Some value that outlives a block has changed its register.
     FileSet allowed;
     FileSet clobbered;         // By a call.
     FileSet reserved;          // Not even an input may stay in these.
@@ -153,9 +157,10 @@ typedef struct {
     BlockStart *starts; // For each block, and for the end of the function.
     // For each operand in turn: the dwords of its temporary that are dead after the instruction.
     DwordMask *dying;
-    uint8_t *files_touched;    // For each instruction, a bit for each OperandKind.
-    IndexList calls;           // The positions at which they write, last first.
-    IndexList births;          // The temporaries, last defined first.
+    uint8_t *traits;  // For each instruction: a bit for each OperandKind that it names, and
+                      // INST_CONSTRAINED.
+    IndexList calls;  // The positions at which they write, last first.
+    IndexList births; // The temporaries, last defined first.
     VEC(const Inst *) related; // Phis, transfers and instructions with ties, last first.
     VEC(const Inst *) fusable; // Multiply-adds that have a short form with a tie.
     FileSet named_registers[OPERAND_AGPR + 1]; // By operands that have no temporary.
@@ -204,11 +209,22 @@ static inline bool is_packed_f32_arithmetic(Opcode opcode) {
     return opcode == OP_V_PK_FMA_F32 || opcode == OP_V_PK_MUL_F32 || opcode == OP_V_PK_ADD_F32;
 }
 
+static inline bool is_64_bit_shift(Opcode opcode) {
+    return opcode == OP_V_LSHLREV_B64 || opcode == OP_V_LSHRREV_B64 || opcode == OP_V_ASHRREV_I64;
+}
+
 // inst_tied_source, without the call for the instructions that cannot have one.
 static inline int tied_source(const Inst *inst) {
-    if (inst->encoding == ENCODING_NATIVE && !opcode_is(inst->opcode, OPCODE_TIED | OPCODE_STORES))
+    if (inst->encoding <= ENCODING_E32 && !opcode_is(inst->opcode, OPCODE_TIED | OPCODE_STORES))
         return -1;
     return inst->def_count ? inst_tied_source(inst) : -1;
+}
+
+// The source whose registers the first result must have, or would do best to have; or -1.
+static inline int consumed_source(const Inst *inst) {
+    return opcode_is(inst->opcode, OPCODE_MATRIX) && !opcode_is(inst->opcode, OPCODE_TIED)
+               ? MATRIX_ACCUMULATOR
+               : tied_source(inst);
 }
 
 // Returns the VGPRs that it has taken.

@@ -24,10 +24,17 @@ static _Noreturn void fail_for_registers(const Walker *walker, const Inst *inst)
 }
 
 static bool has_shift_bug(const Walker *walker, const Inst *inst, const Operand *source) {
-    return (inst->opcode == OP_V_LSHLREV_B64 || inst->opcode == OP_V_LSHRREV_B64 ||
-            inst->opcode == OP_V_ASHRREV_I64) &&
-           source == inst_sources(inst) && source->kind == OPERAND_VGPR &&
+    return is_64_bit_shift(inst->opcode) && source == inst_sources(inst) &&
+           source->kind == OPERAND_VGPR &&
            chip_has(walker->allocator->function->chip, FEATURE_BUG_SHIFT_64_AMOUNT);
+}
+
+static inline bool is_in_one_piece(const Walker *walker, const Dword *values, unsigned width) {
+    unsigned base = values[0].reg;
+    for (unsigned i = 1; i < width; i++)
+        if (values[i].reg != base + i)
+            return false;
+    return !(base & (walker->file->alignments[width] - 1U));
 }
 
 // The first register of a source whose values are already where it can read them.
@@ -44,10 +51,7 @@ static inline unsigned source_in_place(const Walker *walker, const Inst *inst,
         return (base + 1) % SHIFT_BUG_PERIOD == 0 && has_shift_bug(walker, inst, source)
                    ? NO_REGISTER
                    : base;
-    for (unsigned i = 1; i < source->dwords; i++)
-        if (values[i].reg != base + i)
-            return NO_REGISTER;
-    return base & (walker->file->alignments[source->dwords] - 1U) ? NO_REGISTER : base;
+    return is_in_one_piece(walker, values, source->dwords) ? base : NO_REGISTER;
 }
 
 // An instruction's registers so far.
@@ -231,21 +235,29 @@ static inline int find_tie(const Walker *walker, const Step *step) {
     return tied;
 }
 
-static inline void release_sources(Walker *walker, const Step *step) {
-    const Operand *sources = inst_sources(step->inst);
-    bool may_be_read_again = opcode_is(step->inst->opcode, OPCODE_LOADS);
-    for (uint32_t i = 0; i < read_count(step->inst); i++) {
-        DwordMask dying = step->dying[step->inst->def_count + i];
-        if (!operand_is_of(sources[i], walker->file) || !dying)
-            continue;
-        release_dwords(walker, sources[i].temp, dying);
-        if (!may_be_read_again || !may_be_replayed(walker->allocator->function->chip))
-            continue;
-        Position end = walker->values[first_value(walker->allocator, sources[i])].end;
-        for (unsigned dword = 0; dword < sources[i].dwords; dword++)
-            if (end <= block_end(walker->allocator, walker->block))
-                walker->free_since[step->bases[i] + dword] = end;
-    }
+// A load that may be replayed needs its address until the end of its run.
+static void keep_cool(Walker *walker, Operand source, unsigned base) {
+    Position end = walker->values[first_value(walker->allocator, source)].end;
+    if (end <= block_end(walker->allocator, walker->block))
+        for (unsigned i = 0; i < source.dwords; i++)
+            walker->free_since[base + i] = end;
+}
+
+static inline void release_source(Walker *walker, const Step *step, uint32_t index) {
+    Operand source = inst_sources(step->inst)[index];
+    DwordMask dying = step->dying[step->inst->def_count + index];
+    if (!dying)
+        return;
+    release_dwords(walker, source.temp, dying);
+    if (opcode_is(step->inst->opcode, OPCODE_LOADS) &&
+        may_be_replayed(walker->allocator->function->chip))
+        keep_cool(walker, source, step->bases[index]);
+}
+
+static void release_sources(Walker *walker, const Step *step) {
+    for (uint32_t i = 0; i < read_count(step->inst); i++)
+        if (operand_is_of(inst_sources(step->inst)[i], walker->file))
+            release_source(walker, step, i);
 }
 
 // A tied source that lives on is copied into the result's registers first.
@@ -335,6 +347,49 @@ static void colour_inst(Walker *walker, Step *step) {
             assign(walker, &sources[i], step->bases[i]);
 }
 
+// Gives the only result of an instruction whose sources are done its registers.
+static inline void colour_plain_result(Walker *walker, Step *step, uint32_t index) {
+    Operand *result = &inst_defs(step->inst)[index];
+    unsigned base = place_result(walker, step, *result, &no_registers);
+    unsigned width = temp_width(walker->allocator, result->temp);
+    if (walker->movers.count) {
+        set_add_range(&step->locked, base, width);
+        const Operand *sources = inst_sources(step->inst);
+        for (uint32_t i = 0; i < read_count(step->inst); i++)
+            if (sources[i].kind == walker->file->kind)
+                set_add_range(&step->locked, sources[i].reg - walker->file->first_register,
+                              sources[i].dwords);
+        finish_copy(walker, &step->locked);
+    }
+    release_dwords(walker, result->temp, step->dying[index] & (DwordMask)low_bits(width));
+    assign(walker, result, base);
+}
+
+// The short way for most instructions. False, with nothing done, if a source is out of place.
+static inline bool colour_plain_inst(Walker *walker, Step *step) {
+    Operand *sources = inst_sources(step->inst);
+    uint32_t own = 0; // A bit for each source of this file.
+    for (uint32_t i = 0, count = read_count(step->inst); i < count; i++) {
+        if (!operand_is_of(sources[i], walker->file))
+            continue;
+        const Dword *values = &walker->values[first_value(walker->allocator, sources[i])];
+        if (values->reg == NO_REGISTER ||
+            (sources[i].dwords > 1 && !is_in_one_piece(walker, values, sources[i].dwords)))
+            return false;
+        step->bases[i] = values->reg;
+        own |= 1U << i;
+    }
+    for (; own; own &= own - 1) {
+        unsigned i = trailing_zeros(own);
+        release_source(walker, step, i);
+        assign(walker, &sources[i], step->bases[i]);
+    }
+    for (uint32_t i = 0; i < step->inst->def_count; i++)
+        if (operand_is_of(inst_defs(step->inst)[i], walker->file))
+            colour_plain_result(walker, step, i);
+    return true;
+}
+
 // Adds a move for each live dword that comes from this file. Their destinations are not known
 // yet, so each holds its value instead. Returns how many there are.
 static uint32_t start_transfer_moves(Walker *walker, const Step *step) {
@@ -412,27 +467,46 @@ static BlockId choose_predecessor(const Walker *walker, const IndexList *predece
     VEC_FOR_EACH (id, predecessors) {
         if (*id >= walker->block)
             continue;
-        if (mir_block(walker->allocator->function, *id)->successors[walker->file->graph].count > 1)
-            return *id;
-        chosen = *id;
+        if (*id == walker->previous_block && !walker->file->has_wanderers && !walker->file->spiller)
+            return *id; // All agree so far, and this one takes the least time.
+        if (chosen == NOT_FOUND ||
+            mir_block(walker->allocator->function, chosen)->successors[walker->file->graph].count ==
+                1)
+            chosen = *id;
     }
     return chosen;
 }
 
-static void take_over_from(Walker *walker, BlockId predecessor) {
-    const Allocator *allocator = walker->allocator;
-    const LiveList *live_in = &allocator->liveness.live_in[walker->block];
-    VEC_FOR_EACH (live, live_in)
-        walker->live_dwords[live->temp] = live->dwords;
-    VEC_FOR_EACH (held, &walker->file->blocks[predecessor].exit) {
-        TempId temp = walker->values[held->value].temp;
-        if (walker->live_dwords[temp] >> (held->value - allocator->temps[temp].first_value) & 1) {
-            put_value(walker, held->value, held->reg);
-            walker->values[held->value].stored = held->stored;
-        }
+static void restore_state(Walker *walker, BlockId block) {
+    if (walker->previous_block != NOT_FOUND)
+        VEC_FOR_EACH (held, &walker->file->blocks[walker->previous_block].exit)
+            release_value(walker, held->value);
+    if (block == NOT_FOUND)
+        return;
+    VEC_FOR_EACH (held, &walker->file->blocks[block].exit) {
+        put_value(walker, held->value, held->reg);
+        walker->values[held->value].stored = held->stored;
     }
-    VEC_FOR_EACH (live, live_in)
-        walker->live_dwords[live->temp] = 0;
+}
+
+// Returns whether any value has died on the way.
+static bool take_over_from(Walker *walker, BlockId predecessor) {
+    const Allocator *allocator = walker->allocator;
+    if (predecessor != walker->previous_block)
+        restore_state(walker, predecessor);
+    if (predecessor == NOT_FOUND)
+        return true;
+    bool any_died = false;
+    LiveChanges changes = {&allocator->liveness.live_out[predecessor],
+                           &allocator->liveness.live_in[walker->block], 0, 0};
+    for (LiveTemp change; next_live_change(&changes, &change);) {
+        Temp temp = allocator->function->temps.items[change.temp];
+        if (temp.file != walker->file->kind)
+            continue;
+        release_dwords(walker, change.temp, (DwordMask)low_bits(temp.dwords) & ~change.dwords);
+        any_died = true;
+    }
+    return any_died;
 }
 
 // Returns how many phis there are. They keep their temporaries, for edges.c.
@@ -459,24 +533,16 @@ static uint32_t enter_block(Walker *walker, const MirBlock *block, const DwordMa
     walker->now = block_start(walker->allocator, walker->block);
     walker->at_block_entry = true;
     walker->crowded = file->spiller && file->blocks[walker->block].peak > set_count(&file->allowed);
-    if (predecessor != NOT_FOUND)
-        take_over_from(walker, predecessor);
+    bool differs = take_over_from(walker, predecessor) || adjusts;
     if (adjusts)
         spill_before_phis(walker);
     uint32_t phi_count = place_phis(walker, block, dying);
     if (adjusts)
         reload_after_phis(walker);
-    file->blocks[walker->block].entry = take_snapshot(walker);
+    file->blocks[walker->block].entry =
+        differs || phi_count ? take_snapshot(walker) : file->blocks[predecessor].exit;
     walker->at_block_entry = false;
     return phi_count;
-}
-
-static void leave_block(Walker *walker) {
-    Snapshot *exit = &walker->file->blocks[walker->block].exit;
-    *exit = take_snapshot(walker);
-    walker->now = block_end(walker->allocator, walker->block);
-    VEC_FOR_EACH (held, exit)
-        release_value(walker, held->value);
 }
 
 static void colour_block(Walker *walker) {
@@ -485,15 +551,20 @@ static void colour_block(Walker *walker) {
     BlockStart start = allocator->starts[walker->block];
     const DwordMask *dying = allocator->dying + start.first_operand;
     uint16_t usual_bases[MAX_INST_OPERANDS];
+    bool changed = false;
     for (uint32_t i = enter_block(walker, block, &dying); i < block->insts.count; i++) {
         Inst *inst = &block->insts.items[i];
         const DwordMask *own_dying = dying;
         dying += inst_operand_count(inst);
         walker->inst = start.first_inst + i;
-        if (!(allocator->files_touched[walker->inst] >> walker->file->kind & 1))
+        unsigned traits = allocator->traits[walker->inst];
+        if (!(traits >> walker->file->kind & 1))
             continue;
         walker->now = 2 * walker->inst + 1;
         Step step = {.inst = inst, .dying = own_dying, .bases = usual_bases};
+        changed = true;
+        if (!(traits & INST_CONSTRAINED) && colour_plain_inst(walker, &step))
+            continue;
         if (read_count(inst) > MAX_INST_OPERANDS)
             step.bases = NEW_UNINITIALISED(allocator->arena, uint16_t, read_count(inst));
         if (opcode_is_transfer(inst->opcode) && operand_is_of(inst_defs(inst)[0], walker->file))
@@ -503,7 +574,9 @@ static void colour_block(Walker *walker) {
         if (inst->opcode == OP_ENTRY)
             leave_reserved_registers(walker);
     }
-    leave_block(walker);
+    BlockState *state = &walker->file->blocks[walker->block];
+    state->exit = changed ? take_snapshot(walker) : state->entry;
+    walker->previous_block = walker->block;
 }
 
 void colour_file(Allocator *allocator, RegisterFile *file) {
@@ -513,9 +586,16 @@ void colour_file(Allocator *allocator, RegisterFile *file) {
                      .values = allocator->values,
                      .calls_left = allocator->calls.count,
                      .next_call = allocator->calls.count ? vec_last(&allocator->calls) : NEVER,
-                     .live_dwords = NEW_ARRAY(allocator->arena, DwordMask, function->temps.count)};
-    if (file->may_spill)
+                     .previous_block = NOT_FOUND};
+    if (file->may_spill) {
         file->spiller = new_spiller(allocator, file);
-    for (walker.block = 0; walker.block < function->blocks.count; walker.block++)
-        colour_block(&walker);
+        walker.evictions = NEW_ARRAY(allocator->arena, Eviction, FILE_SIZE);
+    }
+    for (walker.block = 0; walker.block < function->blocks.count; walker.block++) {
+        const MirBlock *block = mir_block(function, walker.block);
+        if (walker.block == 0 || block->predecessors[file->graph].count ||
+            block->successors[file->graph].count)
+            colour_block(&walker);
+    }
+    restore_state(&walker, NOT_FOUND);
 }

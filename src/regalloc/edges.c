@@ -15,9 +15,12 @@ typedef struct {
     BlockId from;
     BlockId to;
     uint32_t predecessor_index;
+    bool only_phis;    // Each value has had one register all its life.
     uint16_t *wanted;  // For each value: one more than its register in the target, or 0.
     bool *wants_store; // For each value in a register there.
 } Edge;
+
+static const Snapshot no_values;
 
 static void add_move(const Edge *edge, Move move) {
     if (move.from_constant || move.from != move.to)
@@ -25,8 +28,9 @@ static void add_move(const Edge *edge, Move move) {
 }
 
 static void add_fetch(const Edge *edge, DwordId value, Location to) {
+    const Dword *state = &edge->allocator->values[value];
     add_move(edge, fetch_value(edge->allocator, edge->file, value,
-                               edge->allocator->values[value].reg, to));
+                               edge->only_phis ? state->last_reg : state->reg, to));
 }
 
 static Location home_at_edge(const Edge *edge, DwordId value) {
@@ -68,8 +72,9 @@ static void carry_phi(const Edge *edge, const Inst *phi, DwordMask dead) {
         if (dead >> i & 1)
             continue;
         DwordId value = first_value(edge->allocator, result) + i;
-        Location to = edge->wanted[value] ? edge->file->first_register + edge->wanted[value] - 1U
-                                          : home_at_edge(edge, value);
+        unsigned wanted =
+            edge->only_phis ? edge->allocator->values[value].last_reg + 1U : edge->wanted[value];
+        Location to = wanted ? edge->file->first_register + wanted - 1 : home_at_edge(edge, value);
         if (operand_is_constant(source))
             add_move(edge, (Move){to, operand_part(source, i, 1).constant.low, true});
         else if (operand_is_of(source, edge->file) && operand_reads_temp(source))
@@ -105,13 +110,14 @@ static EdgeCopy *own_edge_copy(Allocator *allocator, RegisterFile *file, BlockId
 static void find_edge_moves(const Edge *edge) {
     Allocator *allocator = edge->allocator;
     RegisterFile *file = edge->file;
-    const Snapshot *exit = &file->blocks[edge->from].exit;
+    const Snapshot *exit = edge->only_phis ? &no_values : &file->blocks[edge->from].exit;
     VEC_FOR_EACH (held, exit) {
         allocator->values[held->value].reg = held->reg;
         allocator->values[held->value].stored = held->stored;
     }
     uint32_t first = file->moves.count;
-    carry_live_values(edge);
+    if (!edge->only_phis)
+        carry_live_values(edge);
     carry_phis(edge);
     VEC_FOR_EACH (held, exit)
         allocator->values[held->value].reg = NO_REGISTER;
@@ -133,9 +139,9 @@ static void find_moves_into(Edge *edge) {
     const MirBlock *block = mir_block(edge->allocator->function, edge->to);
     const IndexList *predecessors = &block->predecessors[edge->file->graph];
     bool has_phis = block->insts.count && inst_is_phi(&block->insts.items[0]);
-    if (predecessors->count < 2 && !has_phis)
+    if ((predecessors->count < 2 || edge->only_phis) && !has_phis)
         return;
-    const Snapshot *entry = &edge->file->blocks[edge->to].entry;
+    const Snapshot *entry = edge->only_phis ? &no_values : &edge->file->blocks[edge->to].entry;
     VEC_FOR_EACH (held, entry) {
         edge->wanted[held->value] = held->reg + 1;
         edge->wants_store[held->value] = held->stored;
@@ -269,10 +275,12 @@ void reconcile_edges(Allocator *allocator, RegisterFile *file) {
     const MirFunction *function = allocator->function;
     if (function->blocks.count == 1)
         return;
-    Edge edge = {.allocator = allocator,
-                 .file = file,
-                 .wanted = NEW_ARRAY(allocator->arena, uint16_t, allocator->value_count),
-                 .wants_store = NEW_UNINITIALISED(allocator->arena, bool, allocator->value_count)};
+    Edge edge = {
+        .allocator = allocator, .file = file, .only_phis = !file->has_wanderers && !file->spiller};
+    if (!edge.only_phis) {
+        edge.wanted = NEW_ARRAY(allocator->arena, uint16_t, allocator->value_count);
+        edge.wants_store = NEW_UNINITIALISED(allocator->arena, bool, allocator->value_count);
+    }
     for (edge.to = 0; edge.to < function->blocks.count; edge.to++)
         find_moves_into(&edge);
     for (BlockId id = 0; id < function->blocks.count; id++)

@@ -45,6 +45,13 @@ static inline bool set_has_range(const FileSet *set, unsigned first, unsigned co
     return set_window(set, first, count) == low_bits(count);
 }
 
+static inline FileSet lowest_registers(unsigned count) {
+    FileSet set;
+    for (unsigned i = 0; i < FILE_SET_WORDS; i++)
+        set.words[i] = low_bits(count > 64 * i ? count - 64 * i : 0);
+    return set;
+}
+
 static inline FileSet set_union(FileSet a, FileSet b) {
     for (unsigned i = 0; i < FILE_SET_WORDS; i++)
         a.words[i] |= b.words[i];
@@ -60,7 +67,7 @@ static inline FileSet set_without(FileSet a, FileSet b) {
 static inline unsigned set_count(const FileSet *set) {
     unsigned count = 0;
     for (unsigned i = 0; i < FILE_SET_WORDS; i++)
-        count += count_ones(set->words[i]);
+        count += set->words[i] ? count_ones(set->words[i]) : 0;
     return count;
 }
 

@@ -189,12 +189,6 @@ static void relate_phi(Allocator *allocator, const Inst *phi) {
     }
 }
 
-static void relate_tie(Allocator *allocator, const Inst *inst) {
-    int tied = opcode_is(inst->opcode, OPCODE_MATRIX) ? MATRIX_ACCUMULATOR : -1;
-    tied = MAX(tied, tied_source(inst));
-    relate(allocator, inst_defs(inst)[0], 0, inst_sources(inst)[tied]);
-}
-
 static unsigned group_width(Allocator *allocator, TempId temp) {
     return allocator->temps[temp].group
                ? group_at(allocator, find_group(allocator, temp)->group)->width
@@ -228,7 +222,7 @@ void form_groups(Allocator *allocator) {
             if (round != (is_tie ? 0U : loop_depth_of(allocator, inst) ? 1U : 2U))
                 continue;
             if (is_tie)
-                relate_tie(allocator, inst);
+                relate(allocator, inst_defs(inst)[0], 0, inst_sources(inst)[consumed_source(inst)]);
             else if (inst_is_phi(inst))
                 relate_phi(allocator, inst);
             else
@@ -287,7 +281,8 @@ static void commit_plan(Planner *planner, Group *group, unsigned base) {
 static void plan_wanted(Planner *planner, const TempState *state) {
     Group *group = group_at(planner->allocator, state->group);
     int base = state->wanted - state->offset;
-    if (group->base == NO_REGISTER && base >= 0 && base + group->width <= FILE_SIZE &&
+    if (group->base == NO_REGISTER && base >= 0 &&
+        base + group->width <= (int)planner->file->limit &&
         (base & (group->alignment - 1)) == group->residue &&
         fits_plan(planner, group, (unsigned)base))
         commit_plan(planner, group, (unsigned)base);
@@ -368,9 +363,9 @@ static void plan_group(Planner *planner, const TempState *state) {
 
 void plan_groups(Allocator *allocator, RegisterFile *file) {
     Planner planner = {.allocator = allocator, .file = file};
-    for (unsigned reg = 0; reg < FILE_SIZE; reg++)
-        if (!set_has(&file->allowed, reg))
-            planner.busy_until[reg] = NEVER;
+    FileSet barred = set_without(lowest_registers(file->limit), file->allowed);
+    BITSET_FOR_EACH (reg, barred.words, FILE_SIZE)
+        planner.busy_until[reg] = NEVER;
     plan_inputs(&planner);
     if (file->kind == OPERAND_SGPR && !set_has(&allocator->named_registers[file->kind], REG_VCC))
         plan_vcc(allocator);

@@ -10,6 +10,7 @@ enum {
     // Spilling what is needed again at once. It falls off with the distance to that use.
     COST_OF_EARLY_RELOAD = 1024,
     RELOAD_DISTANCE_SCALE = 32,
+    RECHECKS_BEFORE_USE = 8,
     COST_OF_CUTTING_TUPLE = 32,
 
     MAX_WAIT_FOR_PIECES = 512, // In positions.
@@ -41,6 +42,8 @@ void lift_value(Walker *walker, DwordId value) {
     if (!state->moving)
         vec_push(walker->allocator->arena, &walker->movers, (Mover){value, state->reg});
     state->moving = true;
+    walker->file->has_wanderers |= state->start <= block_start(walker->allocator, walker->block) ||
+                                   state->end >= block_end(walker->allocator, walker->block);
     release_value(walker, value);
 }
 
@@ -82,7 +85,8 @@ static inline Position undisturbed_until(Walker *walker, DwordId first, unsigned
     return until;
 }
 
-unsigned find_free_window(Walker *walker, DwordId first, unsigned width, const FileSet *locked) {
+__attribute__((always_inline)) static inline unsigned
+scan_free_windows(Walker *walker, DwordId first, unsigned width, const FileSet *locked) {
     const RegisterFile *file = walker->file;
     FileSet free = free_registers(walker, locked);
     unsigned misalignment = file->alignments[width] - 1U;
@@ -107,11 +111,17 @@ unsigned find_free_window(Walker *walker, DwordId first, unsigned width, const F
     return best;
 }
 
+unsigned find_free_window(Walker *walker, DwordId first, unsigned width, const FileSet *locked) {
+    // Most values stand alone, and get a copy of the loop that is made for them.
+    return width == 1 ? scan_free_windows(walker, first, 1, locked)
+                      : scan_free_windows(walker, first, width, locked);
+}
+
 unsigned lowest_window(const Walker *walker, unsigned width, const FileSet *locked) {
     const RegisterFile *file = walker->file;
     FileSet usable = set_without(file->allowed, *locked);
-    for (unsigned base = 0; base + width <= file->limit; base += file->alignments[width])
-        if (set_has_range(&usable, base, width))
+    BITSET_FOR_EACH (base, usable.words, FILE_SIZE)
+        if (!(base & (file->alignments[width] - 1U)) && set_has_range(&usable, base, width))
             return base;
     return NO_REGISTER;
 }
@@ -122,14 +132,25 @@ static unsigned count_free(const Walker *walker, const FileSet *locked) {
 }
 
 // In a crowded file, whatever makes way is spilled, so it should be needed late.
-static unsigned eviction_cost(Walker *walker, DwordId value, bool crowded) {
-    unsigned cost = COST_OF_MOVE;
+static inline unsigned spill_cost(Walker *walker, unsigned reg) {
+    Eviction *known = &walker->evictions[reg];
+    DwordId value = walker->holders[reg];
+    if (known->value != value || known->until <= walker->now) {
+        uint64_t appeal = spill_appeal(walker, value);
+        Position span = (Position)MIN(appeal / RECHECKS_BEFORE_USE,
+                                      block_end(walker->allocator, walker->block) - walker->now);
+        uint64_t scale = RELOAD_DISTANCE_SCALE;
+        *known = (Eviction){value, walker->now + span,
+                            (unsigned)(COST_OF_EARLY_RELOAD * scale / (scale + appeal))};
+    }
+    return known->cost;
+}
+
+static inline unsigned eviction_cost(Walker *walker, unsigned reg, bool crowded) {
     if (crowded)
-        cost += (unsigned)(COST_OF_EARLY_RELOAD * RELOAD_DISTANCE_SCALE /
-                           (RELOAD_DISTANCE_SCALE + spill_appeal(walker, value)));
-    else if (walker->allocator->temps[walker->values[value].temp].group)
-        cost += COST_OF_BREAKING_TUPLE;
-    return cost;
+        return COST_OF_MOVE + spill_cost(walker, reg);
+    bool is_grouped = walker->allocator->temps[walker->values[walker->holders[reg]].temp].group;
+    return COST_OF_MOVE + (is_grouped ? COST_OF_BREAKING_TUPLE : 0);
 }
 
 static void find_costs(Walker *walker, unsigned width, const FileSet *locked, unsigned *costs) {
@@ -139,7 +160,7 @@ static void find_costs(Walker *walker, unsigned width, const FileSet *locked, un
     for (unsigned reg = 0; reg < file->limit; reg++) {
         costs[reg] = COST_OF_MOVE + (reg >= MAX(file->target, file->height) ? COST_OF_GROWTH : 0);
         if (walker->holders[reg])
-            costs[reg] += eviction_cost(walker, walker->holders[reg], crowded);
+            costs[reg] += eviction_cost(walker, reg, crowded);
     }
 }
 

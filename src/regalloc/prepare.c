@@ -64,7 +64,7 @@ static void survey_inst(Preparer *preparer, const Inst *inst) {
     const Operand *sources = inst_sources(inst);
     if (is_packed_f32_arithmetic(inst->opcode))
         narrow_splats(inst);
-    int tied = opcode_is(inst->opcode, OPCODE_MATRIX) ? MATRIX_ACCUMULATOR : tied_source(inst);
+    int tied = consumed_source(inst);
     if (tied >= 0)
         mark_consumed(preparer, sources[tied]);
     for (uint32_t i = 0; i < inst->source_count + inst->extra_count; i++) {

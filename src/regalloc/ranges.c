@@ -1,12 +1,18 @@
 // One backward sweep that finds each value's extent, what dies at each operand, and the demand.
 #include "regalloc/allocator.h"
 
+enum {
+    ALL_FILES = 1 << OPERAND_SGPR | 1 << OPERAND_VGPR | 1 << OPERAND_AGPR,
+};
+
 typedef struct {
     Allocator *allocator;
     LiveSet live;
     BlockId block;
     uint32_t inst;
     Position run_end; // Of a run of loads that may be replayed, which need their sources till then.
+    unsigned traits;
+    DwordMask *ended; // For each temporary, the dwords whose end has been found.
     DwordMask *dying; // Of the present instruction's operands.
 } Sweep;
 
@@ -35,15 +41,18 @@ static void number_insts(Allocator *allocator) {
     }
     allocator->starts[function->blocks.count] = next;
     allocator->dying = NEW_UNINITIALISED(allocator->arena, DwordMask, next.first_operand);
-    allocator->files_touched = NEW_UNINITIALISED(allocator->arena, uint8_t, next.first_inst);
+    allocator->traits = NEW_UNINITIALISED(allocator->arena, uint8_t, next.first_inst);
 }
 
-static inline void extend(Allocator *allocator, TempId temp, DwordMask dwords, Position end) {
-    Dword *values = &allocator->values[allocator->temps[temp].first_value];
-    for (; dwords; dwords &= dwords - 1) {
-        Dword *value = &values[trailing_zeros(dwords)];
-        value->end = MAX(value->end, end);
-    }
+// The sweep goes backwards, so the first sight of a value is its end.
+static inline void note_end(Sweep *sweep, TempId temp, DwordMask dwords, Position end) {
+    dwords &= ~sweep->ended[temp];
+    if (!dwords)
+        return;
+    sweep->ended[temp] |= dwords;
+    Dword *values = &sweep->allocator->values[sweep->allocator->temps[temp].first_value];
+    for (; dwords; dwords &= dwords - 1)
+        values[trailing_zeros(dwords)].end = end;
 }
 
 static void note_physical(Allocator *allocator, Operand operand) {
@@ -75,64 +84,70 @@ static bool has_short_tied_form(const Chip *chip, Opcode opcode) {
     return chip_has_opcode(chip, (Opcode)opcode_table[opcode].tied_form);
 }
 
-static void note_relations(Allocator *allocator, const Inst *inst) {
-    if (inst_is_phi(inst) || opcode_is_transfer(inst->opcode) ||
-        opcode_is(inst->opcode, OPCODE_MATRIX) || tied_source(inst) >= 0)
-        vec_push(allocator->arena, &allocator->related, inst);
-    else if (has_short_tied_form(allocator->function->chip, inst->opcode))
-        vec_push(allocator->arena, &allocator->fusable, inst);
+static inline void use_source(Sweep *sweep, const Inst *inst, uint32_t index, Position end) {
+    Operand source = inst->operands[index];
+    if (!operand_is_register(source))
+        return;
+    if (source.reg != REG_NONE)
+        note_physical(sweep->allocator, source);
+    if (!source.temp)
+        return;
+    sweep->traits |= 1U << source.kind;
+    if (source.reg != REG_NONE || !operand_reads_temp(source))
+        sweep->traits |= INST_CONSTRAINED;
+    DwordMask dying = operand_reads_temp(source)
+                          ? operand_dword_mask(source) & ~sweep->live.dwords[source.temp]
+                          : 0;
+    sweep->dying[index] = dying;
+    if (dying) {
+        note_end(sweep, source.temp, dying, end);
+        live_set_add(&sweep->live, source.temp, dying);
+    }
 }
 
-// Sources that an early result must keep off live a little longer. Returns the files that they are
-// in.
-static unsigned use_sources(Sweep *sweep, const Inst *inst, unsigned early_files) {
-    Allocator *allocator = sweep->allocator;
-    const Operand *sources = inst_sources(inst);
-    DwordMask *dying = sweep->dying + inst->def_count;
-    uint32_t count = inst->source_count + inst->extra_count;
-    unsigned files = 0;
-    int shared = -1;
-    if (early_files)
-        shared = opcode_is(inst->opcode, OPCODE_MATRIX) ? MATRIX_ACCUMULATOR : tied_source(inst);
-
-    for (uint32_t i = 0; i < count; i++) {
-        if (!operand_is_register(sources[i]))
-            continue;
-        if (sources[i].reg != REG_NONE)
-            note_physical(allocator, sources[i]);
-        if (!sources[i].temp)
-            continue;
-        files |= 1U << sources[i].kind;
-        dying[i] = operand_reads_temp(sources[i])
-                       ? operand_dword_mask(sources[i]) & ~sweep->live.dwords[sources[i].temp]
-                       : 0;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        if (!operand_is_temp(sources[i]) || !dying[i])
-            continue;
-        bool outlasts = (early_files >> sources[i].kind & 1) && (int)i != shared;
-        extend(allocator, sources[i].temp, dying[i],
-               MAX(2 * sweep->inst + 1 + outlasts, sweep->run_end));
-        live_set_add(&sweep->live, sources[i].temp, dying[i]);
-    }
-    return files;
+// Sources that an early result must keep off live a little longer. Where two sources read one
+// value, it dies at the one that the result takes over.
+static void use_sources(Sweep *sweep, const Inst *inst, int consumed, bool early) {
+    Position end = 2 * sweep->inst + 1;
+    uint32_t first = consumed < 0 ? NOT_FOUND : inst->def_count + (uint32_t)consumed;
+    if (consumed >= 0)
+        use_source(sweep, inst, first, end);
+    end = MAX(end + early, sweep->run_end);
+    for (uint32_t i = inst->def_count, count = inst_operand_count(inst); i < count; i++)
+        if (i != first)
+            use_source(sweep, inst, i, end);
 }
 
-static void note_demand(Sweep *sweep, OperandKind kind, unsigned written, unsigned through,
-                        bool early) {
+static inline void note_demand(Sweep *sweep, OperandKind kind, unsigned written, unsigned through,
+                               bool early) {
     RegisterFile *file = &sweep->allocator->files[kind];
     uint32_t before = sweep->live.demand.registers[kind];
-    uint32_t demand = MAX(before, through + written + (early ? before - through : 0));
+    uint32_t demand = MAX(before, (early ? before : through) + written);
     BlockState *block = &file->blocks[sweep->block];
     block->peak = MAX(block->peak, demand);
     file->safe_demand = MAX(file->safe_demand, before + written);
 }
 
+static void classify(Sweep *sweep, const Inst *inst, int consumed) {
+    Allocator *allocator = sweep->allocator;
+    if (consumed >= 0 || opcode_format(inst->opcode) == FORMAT_PSEUDO ||
+        is_64_bit_shift(inst->opcode) || inst_operand_count(inst) > MAX_INST_OPERANDS)
+        sweep->traits |= INST_CONSTRAINED;
+    if (consumed >= 0 || inst_is_phi(inst) || opcode_is_transfer(inst->opcode))
+        vec_push(allocator->arena, &allocator->related, inst);
+    else if (has_short_tied_form(allocator->function->chip, inst->opcode))
+        vec_push(allocator->arena, &allocator->fusable, inst);
+    if (inst->opcode == OP_SI_CALL) {
+        vec_push(allocator->arena, &allocator->calls, 2 * sweep->inst + 1);
+        sweep->traits |= ALL_FILES;
+    }
+}
+
 static void sweep_inst(Sweep *sweep, const Inst *inst) {
     Allocator *allocator = sweep->allocator;
     unsigned written[OPERAND_AGPR + 1] = {0};
-    unsigned files = 0;
-    unsigned early_files = 0;
+    bool early = false;
+    sweep->traits = 0;
     for (uint32_t i = 0; i < inst->def_count; i++) {
         Operand result = inst_defs(inst)[i];
         if (operand_is_physical(result))
@@ -140,27 +155,22 @@ static void sweep_inst(Sweep *sweep, const Inst *inst) {
         if (!operand_is_temp(result))
             continue;
         define(sweep, inst, i);
+        early |= result.flags & REGISTER_EARLY_CLOBBER;
+        if (early || written[result.kind] || result.reg != REG_NONE)
+            sweep->traits |= INST_CONSTRAINED;
         written[result.kind] += temp_width(allocator, result.temp);
-        files |= 1U << result.kind;
-        if (result.flags & REGISTER_EARLY_CLOBBER)
-            early_files |= 1U << result.kind;
+        sweep->traits |= 1U << result.kind;
     }
-    if (files)
-        note_relations(allocator, inst);
-    if (inst->opcode == OP_SI_CALL) {
-        vec_push(allocator->arena, &allocator->calls, 2 * sweep->inst + 1);
-        files = 1U << OPERAND_SGPR | 1U << OPERAND_VGPR | 1U << OPERAND_AGPR;
-    }
+    int consumed = consumed_source(inst);
+    classify(sweep, inst, consumed);
 
     Demand through = sweep->live.demand;
     if (!inst_is_phi(inst))
-        files |= use_sources(sweep, inst, early_files);
-    allocator->files_touched[sweep->inst] = (uint8_t)files;
-    if (opcode_is(inst->opcode, OPCODE_MATRIX))
-        early_files = 0; // The result nearly always takes the place of the accumulator.
-    for (; files; files &= files - 1) {
+        use_sources(sweep, inst, consumed, early);
+    allocator->traits[sweep->inst] = (uint8_t)sweep->traits;
+    for (unsigned files = sweep->traits & ALL_FILES; files; files &= files - 1) {
         OperandKind kind = (OperandKind)trailing_zeros(files);
-        note_demand(sweep, kind, written[kind], through.registers[kind], early_files >> kind & 1);
+        note_demand(sweep, kind, written[kind], through.registers[kind], early && consumed < 0);
     }
 }
 
@@ -183,9 +193,15 @@ static void sweep_block(Sweep *sweep) {
     Allocator *allocator = sweep->allocator;
     const InstList *insts = &mir_block(allocator->function, sweep->block)->insts;
     const LiveList *live_out = &allocator->liveness.live_out[sweep->block];
-    live_set_add_list(&sweep->live, live_out);
-    VEC_FOR_EACH (live, live_out)
-        extend(allocator, live->temp, live->dwords, block_end(allocator, sweep->block));
+    LiveTemp change;
+    bool is_last = sweep->block + 1 == allocator->function->blocks.count;
+    const LiveList *present =
+        is_last ? &(LiveList){0} : &allocator->liveness.live_in[sweep->block + 1];
+    for (LiveChanges changes = {present, live_out, 0, 0}; next_live_change(&changes, &change);) {
+        live_set_remove(&sweep->live, change.temp);
+        live_set_add(&sweep->live, change.temp, change.dwords);
+        note_end(sweep, change.temp, change.dwords, block_end(allocator, sweep->block));
+    }
     FOR_EACH_FILE(file, allocator)
     file->blocks[sweep->block].peak = sweep->live.demand.registers[file->kind];
 
@@ -196,7 +212,7 @@ static void sweep_block(Sweep *sweep) {
             follow_load_run(sweep, insts, i);
         sweep_inst(sweep, &insts->items[i]);
     }
-    live_set_remove_list(&sweep->live, &allocator->liveness.live_in[sweep->block]);
+
     FOR_EACH_FILE(file, allocator)
     file->demand = MAX(file->demand, file->blocks[sweep->block].peak);
 }
@@ -214,6 +230,7 @@ void find_ranges(Allocator *allocator) {
 
     Sweep sweep = {.allocator = allocator,
                    .live = live_set_new(function),
+                   .ended = NEW_ARRAY(allocator->arena, DwordMask, function->temps.count),
                    .dying = allocator->dying + allocator->starts[block_count].first_operand};
     for (sweep.block = block_count; sweep.block-- > 0;)
         sweep_block(&sweep);

@@ -9,11 +9,19 @@ typedef struct {
     uint16_t origin; // Its register before the parallel copy, or NO_REGISTER.
 } Mover;
 
+// What it costs to spill a register's value. That changes slowly, so it is kept for a while.
+typedef struct {
+    DwordId value;
+    Position until;
+    unsigned cost;
+} Eviction;
+
 typedef struct {
     Allocator *allocator;
     RegisterFile *file;
     Dword *values;
     BlockId block;
+    BlockId previous_block; // Whose state the registers hold between blocks, or NOT_FOUND.
     uint32_t inst;
     Position now;
     bool crowded;        // The block needs more registers than there are.
@@ -25,14 +33,15 @@ typedef struct {
     Position claim_start[FILE_SIZE];
     uint32_t calls_left;
     Position next_call;
+    Eviction *evictions; // For each register, if the file may spill.
     VEC(Mover) movers;
-    uint32_t first_move;    // Of the parallel copy that is being put together.
-    DwordMask *live_dwords; // For each temporary, while a block is entered.
+    uint32_t first_move; // Of the parallel copy that is being put together.
 } Walker;
 
 static inline void put_value(Walker *walker, DwordId value, unsigned reg) {
     walker->holders[reg] = value;
     walker->values[value].reg = (uint16_t)reg;
+    walker->values[value].last_reg = (uint16_t)reg;
     set_add(&walker->occupied, reg);
     if (reg >= walker->file->height && set_has(&walker->file->allowed, reg))
         walker->file->height = reg + 1;
