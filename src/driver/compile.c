@@ -66,7 +66,11 @@ static Unit compile_mir_function(Compilation *compilation, const Module *module,
         lower_foreign_insts(unit.mir);
     arena_reset(compilation->scratch);
     charge_time(compilation, "(read function)");
-    run_passes(compilation, &unit);
+    if (unit.mir->blocks.count)
+        run_passes(compilation, &unit);
+    if (compilation->plan
+            .emits_code) // A pseudo with odd registers may have become something illegal.
+        verify_unit(&unit, "the last pass");
     return unit;
 }
 

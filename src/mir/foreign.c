@@ -179,6 +179,8 @@ static void make_addends_plain(const Chip *chip, MirBlock *block) {
 }
 
 void lower_foreign_insts(MirFunction *function) {
+    if (function->blocks.count == 0)
+        fail_at(mir_failure(function), function->global->position, "the function has no blocks");
     VEC_FOR_EACH (block, &function->blocks) {
         VEC_FOR_EACH (inst, &block->insts) {
             const char *rule = inst_broken_rule(function->chip, inst);

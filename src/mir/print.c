@@ -47,10 +47,10 @@ static void print_properties(const MirFunction *function, Buffer *out) {
 // llc lists every register. wavelc's own MIR lists those whose class does not say it all.
 static void print_registers(const MirFunction *function, Buffer *out) {
     const char *heading = "registers:\n";
-    for (TempId temp = 1; temp < function->temps.count && function->form < FORM_ALLOCATED; temp++) {
+    for (TempId temp = 1; temp < function->temps.count; temp++) {
         TempNotes notes = temp_notes(function, temp);
         bool whole_wave = function->temps.items[temp].flags & TEMP_WHOLE_WAVE;
-        if (!function->foreign && !whole_wave)
+        if (!function->foreign && (!whole_wave || function->form >= FORM_ALLOCATED))
             continue;
         buffer_printf(out, "%s  - { id: %u, class: ", heading, temp_number(function, temp));
         print_temp_class(function, temp, out);

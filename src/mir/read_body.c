@@ -24,7 +24,7 @@ static void read_block_label(Reader *reader, Scanner *line) {
     block->notes = notes;
 
     const char *label = line->next;
-    scan_balanced(line, ":");
+    scan_verbatim(line, ":");
     notes->label = text_between(label, line->next);
     scan_expect(line, ":");
     Scanner attributes = scanner_over(line, notes->label);

@@ -60,9 +60,9 @@ static WrittenInst read_written_inst(Reader *reader) {
     for (bool more = true; more && !at_end_of_operands(scanner); more = scan_take(scanner, ","))
         vec_push(reader->function->scratch, &inst.sources, read_operand(reader));
     if (starts_trailer(*scanner))
-        inst.notes.trailer = scan_balanced(scanner, ":{}");
+        inst.notes.trailer = scan_verbatim(scanner, ":{}");
     if (scan_take(scanner, "::"))
-        inst.notes.memory_operands = scan_balanced(scanner, "{}");
+        inst.notes.memory_operands = scan_verbatim(scanner, "{}");
     return inst;
 }
 

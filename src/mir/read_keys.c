@@ -127,7 +127,8 @@ static void read_stack(Reader *reader, String list) {
 
         String name = find_yaml_value(item, "name");
         Buffer suffix = {.arena = reader->arena};
-        if (name.length)
+        Scanner word = name.length ? scanner_over(&reader->scanner, name) : (Scanner){0};
+        if (name.length && scan_word(&word, ".-$").length == name.length)
             buffer_printf(&suffix, ".%.*s", STRING_ARGS(name));
         vec_push(reader->arena, &reader->notes->stack_names, (String){suffix.items, suffix.count});
     }

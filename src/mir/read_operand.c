@@ -87,15 +87,30 @@ static void declare_temp(Reader *reader, Scanner *line) {
     }
 }
 
-void declare_temps(Reader *reader, Scanner line) {
-    while (!scan_at_line_end(&line)) {
-        char next = *line.next++;
+// Moves past the "%" of the next temporary on the line, if there is one.
+static bool find_temp(Scanner *line) {
+    while (!scan_at_line_end(line)) {
+        char next = *line->next++;
         if (next == '"' || next == '`')
-            while (line.next < line.end && *line.next++ != next)
+            while (line->next < line->end && *line->next++ != next)
                 continue;
-        else if (next == '%' && !names_other_than_temp(&line))
-            declare_temp(reader, &line);
+        else if (next == '%' && !names_other_than_temp(line))
+            return true;
     }
+    return false;
+}
+
+void declare_temps(Reader *reader, Scanner line) {
+    while (find_temp(&line))
+        declare_temp(reader, &line);
+}
+
+String scan_verbatim(Scanner *scanner, const char *stops) {
+    String text = scan_balanced(scanner, stops);
+    Scanner inside = scanner_over(scanner, text);
+    if (find_temp(&inside))
+        SCAN_FAIL(scanner, inside.next - 1, "a register cannot stand here");
+    return text;
 }
 
 static uint32_t read_numbered_reference(Scanner *scanner, const IntMap *map, const char *what) {
@@ -153,7 +168,7 @@ static void read_parenthesised(Reader *reader, Written *written) {
         if (scan_peek(scanner) == '$' && operand_is_temp(written->operand))
             written->operand.reg = read_physical_register(scanner).reg;
         bool is_tie = scan_take(scanner, "tied-def");
-        scan_balanced(scanner, ")");
+        scan_verbatim(scanner, ")");
         scan_expect(scanner, ")");
         if (is_tie)
             written->tie = text_between(start, scanner->next);
@@ -288,7 +303,7 @@ Written read_operand(Reader *reader) {
         read_sub_register(scanner, &written.operand);
     } else {
         written.kind = WRITTEN_OTHER;
-        if (scan_balanced(scanner, ",:{}").length == 0)
+        if (scan_verbatim(scanner, ",:{}").length == 0)
             SCAN_FAIL(scanner, start, "expected an operand");
     }
     written.text = without_blanks(text_between(start, scanner->next));

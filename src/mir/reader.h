@@ -59,6 +59,9 @@ TempId read_temp_name(Reader *reader, Scanner *scanner);
 void set_temp_class(Reader *reader, TempId temp, String name);
 // Numbers the temporaries of a line in the order of their first mention, and notes their classes.
 void declare_temps(Reader *reader, Scanner line);
+// scan_balanced for text that is printed again as it is, where a temporary would keep its old
+// number.
+String scan_verbatim(Scanner *scanner, const char *stops);
 BlockId read_block_reference(Reader *reader);
 Operand read_physical_register(Scanner *scanner);
 Written read_operand(Reader *reader);

@@ -99,6 +99,10 @@ static void verify_sequence(const Verifier *verifier) {
                              "a scalar result has a vector source");
 }
 
+static bool is_address(Operand operand) {
+    return operand.kind == OPERAND_SGPR && operand.dwords == 2;
+}
+
 static void verify_pseudo(const Verifier *verifier, const MirBlock *block) {
     const Inst *inst = verifier->inst;
     switch (inst->opcode) {
@@ -131,6 +135,20 @@ static void verify_pseudo(const Verifier *verifier, const MirBlock *block) {
     case OP_PACK_HALVES: require_counts(verifier, 1, 2); break;
     case OP_LANES_END: require_counts(verifier, 0, 0); break;
     case OP_LANES_BRANCH: require_counts(verifier, 1, 1); break;
+    case OP_SI_PC_ADD_REL_OFFSET:
+        verifier_require(verifier,
+                         inst->def_count == 1 && is_address(inst_defs(inst)[0]) &&
+                             inst->source_count && inst_sources(inst)[0].kind == OPERAND_SYMBOL,
+                         "expected an SGPR pair and a symbol");
+        break;
+    case OP_SI_CALL:
+        verifier_require(verifier, inst->def_count && is_address(inst_defs(inst)[0]),
+                         "the first result must be the return address");
+        // fall through
+    case OP_SI_RETURN:
+        verifier_require(verifier, inst->source_count && is_address(inst_sources(inst)[0]),
+                         "the first source must be an address in an SGPR pair");
+        break;
     default: break;
     }
 }

@@ -33,7 +33,9 @@ def bodies(mir):
 
 
 def instructions(assembly):
-    lines = re.findall(r"^\t((?:s|v|ds|buffer|flat|global|scratch)_[^;\n]*)", assembly, re.MULTILINE)
+    lines = re.findall(
+        r"^\t((?:s|v|ds|buffer|flat|global|scratch)_[^;\n]*)", assembly, re.MULTILINE
+    )
     return [re.sub(r"\.LBB\w+", "LABEL", line).strip() for line in lines]
 
 
