@@ -18,6 +18,7 @@ typedef struct {
     Liveness result;
     uint32_t *first_exposure; // For each temporary.
     VEC(Exposure) exposures;
+    LiveList *live_in; // Of the graph of the temporary that is being followed.
     IndexList pending; // Blocks whose predecessors have yet to hear of their live_in.
 } Analysis;
 
@@ -71,13 +72,15 @@ static inline bool add_to_list(Arena *arena, LiveList *list, LiveTemp live) {
 static inline void add_live_in(Analysis *analysis, BlockId block, LiveTemp live) {
     Arena *arena = analysis->function->scratch;
     if (block != analysis->result.def_block[live.temp] &&
-        add_to_list(arena, &analysis->result.live_in[block], live))
+        add_to_list(arena, &analysis->live_in[block], live))
         vec_push(arena, &analysis->pending, block);
 }
 
 static void follow_temp(Analysis *analysis, TempId temp) {
     Arena *arena = analysis->function->scratch;
-    LiveList *live_out = analysis->result.live_out;
+    Graph graph = temp_graph(analysis->function->temps.items[temp]);
+    LiveList *live_out = analysis->result.live_out[graph];
+    analysis->live_in = analysis->result.live_in[graph];
     for (uint32_t i = analysis->first_exposure[temp]; i; i = analysis->exposures.items[i].next) {
         Exposure item = analysis->exposures.items[i];
         if (item.at_end)
@@ -85,10 +88,9 @@ static void follow_temp(Analysis *analysis, TempId temp) {
         add_live_in(analysis, item.block, (LiveTemp){temp, item.dwords});
     }
 
-    Graph graph = temp_graph(analysis->function->temps.items[temp]);
     while (analysis->pending.count) {
         BlockId block = vec_pop(&analysis->pending);
-        LiveTemp live = vec_last(&analysis->result.live_in[block]);
+        LiveTemp live = vec_last(&analysis->live_in[block]);
         IndexList predecessors = mir_block(analysis->function, block)->predecessors[graph];
         for (uint32_t i = 0; i < predecessors.count; i++)
             if (add_to_list(arena, &live_out[predecessors.items[i]], live))
@@ -101,11 +103,13 @@ Liveness find_liveness(const MirFunction *function) {
     uint32_t temp_count = function->temps.count;
     Analysis analysis = {
         .function = function,
-        .result = {.live_in = NEW_ARRAY(arena, LiveList, function->blocks.count),
-                   .live_out = NEW_ARRAY(arena, LiveList, function->blocks.count),
-                   .def_block = NEW_UNINITIALISED(arena, BlockId, temp_count)},
+        .result = {.def_block = NEW_UNINITIALISED(arena, BlockId, temp_count)},
         .first_exposure = NEW_ARRAY(arena, uint32_t, temp_count),
     };
+    for (unsigned graph = 0; graph < GRAPH_COUNT; graph++) {
+        analysis.result.live_in[graph] = NEW_ARRAY(arena, LiveList, function->blocks.count);
+        analysis.result.live_out[graph] = NEW_ARRAY(arena, LiveList, function->blocks.count);
+    }
     memset(analysis.result.def_block, 0xFF, temp_count * sizeof(BlockId));
     vec_push(arena, &analysis.exposures, (Exposure){0});
     for (BlockId id = 0; id < function->blocks.count; id++)

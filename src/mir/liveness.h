@@ -16,9 +16,10 @@ typedef struct {
 typedef VEC(LiveTemp) LiveList; // Sorted by temporary.
 
 typedef struct {
-    LiveList *live_in;  // For each block, without the results of its phis.
-    LiveList *live_out; // For each block, with what the phis of its successors take from it.
-    BlockId *def_block; // For each temporary.
+    // Each graph has a list for each block, of the temporaries that are live along it.
+    LiveList *live_in[GRAPH_COUNT];  // Without the results of the block's phis.
+    LiveList *live_out[GRAPH_COUNT]; // With what the phis of its successors take from it.
+    BlockId *def_block;              // For each temporary.
 } Liveness;
 
 // Takes time in proportion to the function and the lists. The result is in the scratch arena.

@@ -133,7 +133,7 @@ static void visit_claims(const Checker *checker, const Claims *claims) {
         allocator->values[held->value].reg = held->reg;
         allocator->values[held->value].stored = held->stored;
     }
-    VEC_FOR_EACH (live, &allocator->liveness.live_in[claims->block])
+    VEC_FOR_EACH (live, &allocator->liveness.live_in[checker->file->graph][claims->block])
         visit_temp(checker, claims, *live, NULL);
     const DwordMask *dying = allocator->dying + allocator->starts[claims->block].first_operand;
     VEC_FOR_EACH (phi, &mir_block(allocator->function, claims->block)->insts) {

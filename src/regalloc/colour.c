@@ -497,8 +497,8 @@ static bool take_over_from(Walker *walker, BlockId predecessor) {
     if (predecessor == NOT_FOUND)
         return true;
     bool any_died = false;
-    LiveChanges changes = {&allocator->liveness.live_out[predecessor],
-                           &allocator->liveness.live_in[walker->block], 0, 0};
+    LiveChanges changes = {&allocator->liveness.live_out[walker->file->graph][predecessor],
+                           &allocator->liveness.live_in[walker->file->graph][walker->block], 0, 0};
     for (LiveTemp change; next_live_change(&changes, &change);) {
         Temp temp = allocator->function->temps.items[change.temp];
         if (temp.file != walker->file->kind)

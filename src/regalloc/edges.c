@@ -51,7 +51,7 @@ static void store_if_needed(const Edge *edge, DwordId value) {
 
 static void carry_live_values(const Edge *edge) {
     const Allocator *allocator = edge->allocator;
-    VEC_FOR_EACH (live, &allocator->liveness.live_in[edge->to]) {
+    VEC_FOR_EACH (live, &allocator->liveness.live_in[edge->file->graph][edge->to]) {
         if (allocator->function->temps.items[live->temp].file != edge->file->kind)
             continue;
         for (DwordMask dwords = live->dwords; dwords; dwords &= dwords - 1) {

@@ -53,7 +53,8 @@ static bool values_interfere(const Allocator *allocator, DwordId older, DwordId 
     BlockId block = allocator->liveness.def_block[young->temp];
     if (old->end <= block_end(allocator, block) || old->start == young->start)
         return true;
-    DwordMask live = live_list_find(&allocator->liveness.live_out[block], old->temp);
+    Graph graph = temp_graph(allocator->function->temps.items[old->temp]);
+    DwordMask live = live_list_find(&allocator->liveness.live_out[graph][block], old->temp);
     return live >> (older - allocator->temps[old->temp].first_value) & 1;
 }
 

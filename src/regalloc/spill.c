@@ -337,7 +337,7 @@ static bool only_passes_through(const Walker *walker, const Loop *loop, DwordId 
 static int loop_excess(const Walker *walker, const Loop *loop) {
     const Allocator *allocator = walker->allocator;
     int excess = (int)loop->peak - (int)set_count(&walker->file->allowed);
-    VEC_FOR_EACH (live, &allocator->liveness.live_in[walker->block]) {
+    VEC_FOR_EACH (live, &allocator->liveness.live_in[walker->file->graph][walker->block]) {
         if (allocator->function->temps.items[live->temp].file != walker->file->kind)
             continue;
         for (DwordMask dwords = live->dwords; dwords; dwords &= dwords - 1) {
@@ -402,7 +402,7 @@ void reload_after_phis(Walker *walker) {
     if (!loop)
         return;
     if (loop_excess(walker, loop) <= 0)
-        VEC_FOR_EACH (live, &allocator->liveness.live_in[walker->block])
+        VEC_FOR_EACH (live, &allocator->liveness.live_in[walker->file->graph][walker->block])
             if (allocator->function->temps.items[live->temp].file == walker->file->kind)
                 reload_for_loop(walker, loop, *live);
     Spiller *spiller = walker->file->spiller;

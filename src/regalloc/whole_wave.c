@@ -36,7 +36,7 @@ static bool find_last_uses(Scan *scan) {
                 if (operand_is_temp(inst->operands[i]))
                     scan->last_use[inst->operands[i].temp] = now;
         }
-        VEC_FOR_EACH (live, &liveness.live_out[id])
+        VEC_FOR_EACH (live, &liveness.live_out[GRAPH_LINEAR][id])
             scan->last_use[live->temp] = now + 1;
     }
     return has_calls;

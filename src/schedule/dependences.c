@@ -125,7 +125,8 @@ static void analyse_backwards(BlockAnalyser *analyser, BlockId block, const Inst
                               BlockOrder *order) {
     LiveSet *live = &analyser->live;
     StoresSeen seen = {0};
-    live_set_add_list(live, &analyser->liveness->live_out[block]);
+    for (unsigned graph = 0; graph < GRAPH_COUNT; graph++)
+        live_set_add_list(live, &analyser->liveness->live_out[graph][block]);
     for (uint32_t i = insts->count; i-- > 0;) {
         const Inst *inst = &insts->items[i];
         Node *node = &order->nodes[i];
@@ -139,7 +140,8 @@ static void analyse_backwards(BlockAnalyser *analyser, BlockId block, const Inst
             node->store_follows = overlapping_store(&seen, inst) != 0;
         live_set_step_back(live, inst);
     }
-    live_set_remove_list(live, &analyser->liveness->live_in[block]);
+    for (unsigned graph = 0; graph < GRAPH_COUNT; graph++)
+        live_set_remove_list(live, &analyser->liveness->live_in[graph][block]);
 }
 
 BlockOrder analyse_order(BlockAnalyser *analyser, BlockId block, const InstList *insts) {
