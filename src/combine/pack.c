@@ -9,7 +9,7 @@
 
 enum {
     PHI_WINDOW = 16, // How far a phi looks for its partner.
-    LIKENESS_DEPTH = 3,
+    LIKENESS_DEPTH = 2,
 };
 
 typedef struct {
@@ -252,8 +252,9 @@ static unsigned phi_likeness(const Packer *packer, ValueId low, ValueId high) {
     const Value *a = ir_value(packer->function, low);
     const Value *b = ir_value(packer->function, high);
     uint32_t last = a->operand_count - 1; // Usually the way back round a loop.
-    return MAX(likeness(packer, a->operands[last], b->operands[last], LIKENESS_DEPTH),
-               likeness(packer, a->operands[0], b->operands[0], LIKENESS_DEPTH));
+    if (ir_operand(packer->function, a, last)->block == NO_BLOCK)
+        last = 0;
+    return likeness(packer, a->operands[last], b->operands[last], LIKENESS_DEPTH);
 }
 
 static void seed_from_phis(Packer *packer, const IndexList *phis) {
@@ -261,7 +262,8 @@ static void seed_from_phis(Packer *packer, const IndexList *phis) {
         ValueId phi = phis->items[i];
         Pair best = {phi, phi};
         unsigned best_score = 0;
-        for (uint32_t j = i + 1; j < MIN(phis->count, i + PHI_WINDOW); j++) {
+        for (uint32_t j = i + 1;
+             j < MIN(phis->count, i + PHI_WINDOW) && !packer->lanes[phi].partner; j++) {
             Pair orders[] = {{phi, phis->items[j]}, {phis->items[j], phi}};
             for (unsigned k = 0; k < 2 && may_pack(packer, phi, phis->items[j]); k++) {
                 unsigned score = phi_likeness(packer, orders[k].low, orders[k].high);

@@ -200,6 +200,8 @@ ValueId expand_bulk_memory(Expander *pass, const Value *value);
 ValueId expand_conversion(Expander *pass, const Value *value);
 ValueId expand_division(Expander *pass, const Value *value);
 ValueId expand_float(Expander *pass, const Value *value); // Also of the packed pairs.
+// A float select as a minimum or maximum, if it is one.
+ValueId select_as_extremum(Expander *pass, const Value *select);
 ValueId expand_float_division(Expander *pass, const Value *value);
 ValueId expand_square_root(Expander *pass, const Value *value); // In float_division.c too.
 ValueId expand_integer(Expander *pass, const Value *value);

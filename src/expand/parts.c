@@ -56,7 +56,8 @@ static ValueId value_from_parts(Expander *pass, Type type, const ValueId *parts,
 
 ValueId expand_select(Expander *pass, const Value *value) {
     if (type_class(value->type) == CLASS_PLAIN)
-        return ALREADY_LEGAL;
+        return type_kind(value->type) == KIND_FLOAT ? select_as_extremum(pass, value)
+                                                    : ALREADY_LEGAL;
     IndexList parts = parts_of(pass, value->operands[1]);
     IndexList others = parts_of(pass, value->operands[2]);
     for (uint32_t i = 0; i < parts.count; i++)

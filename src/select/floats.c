@@ -135,14 +135,23 @@ bool needs_vector_unit(const Selector *selector, const Value *value) {
 static Operand packed_source(Selector *selector, ValueId id) {
     Operand source = modified_operand_of(selector, id, MOD_NEG | MOD_NEG_HI);
     const Value *build = selector_value(selector, id);
+    bool is_negated = build->op == IR_FNEG;
+    if (is_negated)
+        build = selector_value(selector, build->operands[0]);
     if (build->op == IR_BUILD && build->operands[0] == build->operands[1]) {
         Operand element = operand_of(selector, build->operands[0]);
-        if (source.dwords == 1)
+        if (!operand_is_constant(element)) {
+            // The instruction names a pair of registers, but reads only the first.
+            if (source.dwords == 2)
+                element =
+                    join_pair(selector, element, (Operand){.kind = OPERAND_NONE, .dwords = 1});
+            element.modifiers |= is_negated ? MOD_NEG | MOD_NEG_HI : 0;
             return element;
-        // The instruction names a pair of registers, but reads only the first.
-        if (!operand_is_constant(element))
-            return join_pair(selector, element, (Operand){.kind = OPERAND_NONE, .dwords = 1});
-        if (constant_is_inline(selector->chip, SLOT_PACKED_F32, operand_bits(element)))
+        }
+        if (!is_negated && source.dwords == 1)
+            return element;
+        if (!is_negated &&
+            constant_is_inline(selector->chip, SLOT_PACKED_F32, operand_bits(element)))
             return operand_constant64(operand_bits(element));
     }
     source.modifiers |= MOD_OP_SEL_HI;
