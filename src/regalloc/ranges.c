@@ -8,6 +8,7 @@ enum {
 typedef struct {
     Allocator *allocator;
     LiveSet live;
+    LiveList present[GRAPH_COUNT]; // What `live` holds between blocks.
     BlockId block;
     uint32_t inst;
     Position run_end; // Of a run of loads that may be replayed, which need their sources till then.
@@ -189,19 +190,27 @@ static void follow_load_run(Sweep *sweep, const InstList *insts, uint32_t index)
     sweep->run_end = index > 0 && loads_are_alike(inst - 1, inst) ? 2 * sweep->inst + 2 : 0;
 }
 
-static void sweep_block(Sweep *sweep) {
-    Allocator *allocator = sweep->allocator;
-    const InstList *insts = &mir_block(allocator->function, sweep->block)->insts;
-    const LiveList *live_out = &allocator->liveness.live_out[sweep->block];
-    LiveTemp change;
-    bool is_last = sweep->block + 1 == allocator->function->blocks.count;
-    const LiveList *present =
-        is_last ? &(LiveList){0} : &allocator->liveness.live_in[sweep->block + 1];
-    for (LiveChanges changes = {present, live_out, 0, 0}; next_live_change(&changes, &change);) {
+// Turns what is live at the start of the block swept last into what is live at the end of this one.
+static void start_from_live_out(Sweep *sweep, Graph graph) {
+    const Allocator *allocator = sweep->allocator;
+    const MirBlock *block = mir_block(allocator->function, sweep->block);
+    if (sweep->block && !block->predecessors[graph].count && !block->successors[graph].count)
+        return;
+    LiveChanges changes = {&sweep->present[graph],
+                           &allocator->liveness.live_out[graph][sweep->block], 0, 0};
+    for (LiveTemp change; next_live_change(&changes, &change);) {
         live_set_remove(&sweep->live, change.temp);
         live_set_add(&sweep->live, change.temp, change.dwords);
         note_end(sweep, change.temp, change.dwords, block_end(allocator, sweep->block));
     }
+    sweep->present[graph] = allocator->liveness.live_in[graph][sweep->block];
+}
+
+static void sweep_block(Sweep *sweep) {
+    Allocator *allocator = sweep->allocator;
+    const InstList *insts = &mir_block(allocator->function, sweep->block)->insts;
+    start_from_live_out(sweep, GRAPH_LOGICAL);
+    start_from_live_out(sweep, GRAPH_LINEAR);
     FOR_EACH_FILE(file, allocator)
     file->blocks[sweep->block].peak = sweep->live.demand.registers[file->kind];
 
@@ -221,7 +230,8 @@ void find_ranges(Allocator *allocator) {
     const MirFunction *function = allocator->function;
     uint32_t block_count = function->blocks.count;
     allocator->liveness = find_liveness(function);
-    CHECK(mir_failure(function), allocator->liveness.live_in[0].count == 0);
+    for (unsigned graph = 0; graph < GRAPH_COUNT; graph++)
+        CHECK(mir_failure(function), allocator->liveness.live_in[graph][0].count == 0);
     number_values(allocator);
     number_insts(allocator);
     vec_reserve(allocator->arena, &allocator->births, function->temps.count);
