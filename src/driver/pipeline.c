@@ -10,6 +10,12 @@
 #include "select/select.h"
 #include "structure/passes.h"
 
+// llc lowers copies after si-optimize-exec-masking, so its MIR may still have some by then.
+static void lower_foreign_copies(MirFunction *function) {
+    if (function->foreign)
+        lower_copies(function);
+}
+
 // Where llc has a pass with the same job, the name is llc's, so that one test can drive both
 // compilers. A pass may appear more than once.
 //
@@ -58,6 +64,9 @@ const Pass pipeline[] = {
 
     // Optimise with physical registers.
     {"branch-folder", OPTIONAL, ON_ALLOCATED, .on_mir = fold_branches},
+    {"si-optimize-exec-masking", OPTIONAL, ON_ALLOCATED, .on_mir = optimise_exec_masking},
+    {"postrapseudos", REQUIRED, ON_ALLOCATED, .on_mir = lower_foreign_copies},
+    {"si-shrink-instructions", OPTIONAL, ON_ANY_FORM, .on_mir = shrink_instructions},
     {"gcn-create-vopd", OPTIONAL, ON_ALLOCATED, .on_mir = form_dual_issue},
 
     // Make the code safe to run.

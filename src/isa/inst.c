@@ -1,4 +1,5 @@
 #include "isa/form.h"
+#include "isa/legality.h"
 
 int inst_tied_source(const Inst *inst) {
     const OpcodeInfo *row = inst_row(inst);
@@ -43,6 +44,24 @@ bool inst_commute(const Chip *chip, Inst *inst) {
     sources[1] = first;
     inst->opcode = (uint16_t)commuted;
     return true;
+}
+
+bool inst_use_literal_form(const Chip *chip, Inst *inst) {
+    const OpcodeInfo *row = inst_row(inst);
+    if (!chip_has_opcode(chip, row->literal_addend_form))
+        return false;
+    const Operand *sources = inst_sources(inst);
+    for (unsigned i = MAX_ENCODED_SOURCES; i-- > 0;) {
+        if (!operand_is_constant(sources[i]) ||
+            constant_is_inline(chip, row->sources[i].type, operand_bits(sources[i])))
+            continue;
+        // The second source is the literal factor, or else has to be a VGPR.
+        if (i == 0 || (i == 2 && !operand_is_vector(sources[1])))
+            inst_commute(chip, inst);
+        inst->opcode = i == 2 ? row->literal_addend_form : row->literal_factor_form;
+        return true;
+    }
+    return false;
 }
 
 bool inst_is_early_clobber(const Chip *chip, const Inst *inst) {

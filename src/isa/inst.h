@@ -185,6 +185,9 @@ unsigned inst_implicit_uses(const Chip *chip, const Inst *inst);
 unsigned inst_implicit_defs(const Chip *chip, const Inst *inst);
 // Swaps the first two sources and adjusts the opcode. False, with no change, if it cannot.
 bool inst_commute(const Chip *chip, Inst *inst);
+// Makes a multiply-add with a literal its v_fmaak or v_fmamk form, which may not be legal. False if
+// there is no such form; the first two sources may have been swapped all the same.
+bool inst_use_literal_form(const Chip *chip, Inst *inst);
 // Whether no source but a tied one may share a register with the first result. An MFMA's or WMMA's
 // third source may also be the very same registers.
 bool inst_is_early_clobber(const Chip *chip, const Inst *inst);

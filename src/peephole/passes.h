@@ -5,5 +5,7 @@
 #include "mir/mir.h"
 
 void fold_branches(MirFunction *function);
+void optimise_exec_masking(MirFunction *function);
+void shrink_instructions(MirFunction *function);
 
 #endif

@@ -1,0 +1,46 @@
+// What the peepholes ask about registers: who reads and writes one, and where a temporary is from.
+#ifndef WAVELC_PEEPHOLE_ACCESSES_H
+#define WAVELC_PEEPHOLE_ACCESSES_H
+
+#include "mir/live_registers.h"
+
+// Both are false unless both operands are registers. Temporaries count until they are allocated.
+bool same_storage(Operand a, Operand b);
+bool storage_overlaps(Operand a, Operand b);
+
+// These include implicit operands.
+bool inst_reads(const Chip *chip, const Inst *inst, Operand reg);
+bool inst_writes(const Chip *chip, const Inst *inst, Operand reg);
+// A call, or an instruction that wavelc only carries: its operands do not tell all that it does.
+bool inst_is_opaque(const MirFunction *function, const Inst *inst);
+
+// A place in a function, and the liveness of physical registers, which is worked out only if a
+// question needs it. That stays safe to use while rewrites make no register live for longer.
+typedef struct {
+    MirFunction *function;
+    BlockId block;
+    const RegisterSet *live_in;
+} Cursor;
+
+static inline InstList *cursor_insts(const Cursor *cursor) {
+    return &mir_block(cursor->function, cursor->block)->insts;
+}
+
+// Whether what a physical scalar register holds after `inst`, of the cursor's block, may be read.
+bool is_read_later(Cursor *cursor, const Inst *inst, Operand reg);
+
+typedef struct {
+    Inst *definition; // NULL unless one instruction alone writes it.
+    BlockId block;    // Of that instruction.
+    uint32_t writes;
+    uint32_t reads;
+} TempUse;
+
+// One for each temporary, in the scratch arena.
+TempUse *find_temp_uses(const MirFunction *function);
+// The instruction whose first result is exactly this operand, or NULL.
+Inst *definition_of(const TempUse *uses, Operand operand);
+// A copy, or a move that does no more than a copy would.
+bool inst_is_plain_move(const Inst *inst);
+
+#endif
