@@ -75,10 +75,7 @@ static void drop_disabled_passes(Arena *arena, Plan *plan, const char *names) {
     }
 }
 
-Plan plan_passes(Arena *arena, const wavelc_options *options) {
-    if (options->run_passes)
-        return plan_named_passes(arena, options);
-
+static Plan plan_range(Arena *arena, const wavelc_options *options) {
     const Pass *start = find_cut(arena, options->start_before, options->start_after, pipeline);
     const Pass *stop = find_cut(arena, options->stop_before, options->stop_after, NULL);
     if (stop && stop < start)
@@ -89,4 +86,41 @@ Plan plan_passes(Arena *arena, const wavelc_options *options) {
     if (options->disabled_passes)
         drop_disabled_passes(arena, &plan, options->disabled_passes);
     return plan;
+}
+
+static bool plans_selection(const Plan *plan) {
+    VEC_FOR_EACH (pass, &plan->passes)
+        if ((*pass)->select)
+            return true;
+    return false;
+}
+
+// Selection relies on what the required IR passes leave, and no input file is trusted to be in that
+// state. So those that the plan passes over are put back.
+static void restore_required_ir_passes(Arena *arena, Plan *plan) {
+    Plan given = *plan;
+    plan->passes.items = NULL;
+    plan->passes.count = plan->passes.capacity = 0;
+    const Pass *next_row = pipeline;
+    VEC_FOR_EACH (pass, &given.passes) {
+        for (; next_row <= *pass; next_row++)
+            if (next_row < *pass && next_row->on_ir && next_row->necessity == REQUIRED)
+                vec_push(arena, &plan->passes, next_row);
+        vec_push(arena, &plan->passes, *pass);
+    }
+}
+
+Plan plan_passes(Arena *arena, const wavelc_options *options) {
+    Plan plan =
+        options->run_passes ? plan_named_passes(arena, options) : plan_range(arena, options);
+    if (options->language == WAVELC_LANGUAGE_IR && plans_selection(&plan))
+        restore_required_ir_passes(arena, &plan);
+    return plan;
+}
+
+const Pass *row_for_form(const Pass *pass, MirForm form) {
+    for (const Pass *row = pass; row->name; row = search_from(row + 1, string_from(pass->name)))
+        if ((row->forms >> form) & 1)
+            return row;
+    return pass;
 }

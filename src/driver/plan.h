@@ -14,4 +14,7 @@ typedef struct {
 // Fails, with the list of names, if the options name a pass that does not exist.
 Plan plan_passes(Arena *arena, const wavelc_options *options);
 
+// The next row of this name that takes this form, or else `pass`.
+const Pass *row_for_form(const Pass *pass, MirForm form);
+
 #endif

@@ -95,6 +95,8 @@ void run_passes(Compilation *compilation, Unit *unit) {
         // llc's MIR with no virtual register is in SSA form as well as allocated.
         if (unit->mir && unit->mir->foreign && unit->mir->temps.count == 1 && pass->on_mir)
             unit->mir->form = pass->forms & ON_ALLOCATED ? FORM_ALLOCATED : FORM_SSA;
+        if (compilation->plan.hand_picked && unit->mir)
+            pass = row_for_form(pass, unit->mir->form);
         check_form(compilation->arena->failure, unit, pass);
         if (pass->on_ir)
             pass->on_ir(unit->ir);

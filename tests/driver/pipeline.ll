@@ -11,6 +11,8 @@
 
 ; RUN: wavelc -mcpu=gfx900 -stop-before=amdgpu-isel < %s | FileCheck %s --check-prefix=INLINED
 ; RUN: wavelc -mcpu=gfx900 -stop-after amdgpu-isel < %s | FileCheck %s --check-prefix=SELECTED
+; RUN: wavelc -mcpu=gfx900 -run-pass=amdgpu-isel < %s | FileCheck %s --check-prefix=SELECTED
+; RUN: wavelc -mcpu=gfx900 -start-before=amdgpu-isel < %s | FileCheck %s --check-prefix=CODE --implicit-check-not=used
 ; SELECTED: name: k
 ; SELECTED: GLOBAL_STORE_DWORD
 
