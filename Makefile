@@ -48,7 +48,7 @@ $(BUILD)/%.o: %.c
 
 # The library as one object in which only wavelc_* is global, so that no other name can clash.
 $(BUILD)/libwavelc.o: $(LIBRARY_OBJECTS)
-	@$(CC) $(CFLAGS) $(LIBRARY_CFLAGS) $(PARTIAL_LINK_FLAGS) -r -nostdlib $^ -o $@
+	@$(CC) -r -nostdlib $^ -o $@
 	objcopy --localize-hidden $@
 
 $(BUILD)/libwavelc.a: $(BUILD)/libwavelc.o
