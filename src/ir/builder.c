@@ -5,6 +5,8 @@
 IndexList builder_rewrite_block(Builder *builder, BlockId block) {
     IndexList *body = &ir_block(builder->function, block)->body;
     IndexList old = *body;
+    if (old.count)
+        ir_block(builder->function, block)->former_terminator = vec_last(&old);
     *body = (IndexList){0};
     vec_reserve(builder->function->arena, body, old.count + old.count / 4);
     builder->block = block;

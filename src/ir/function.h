@@ -59,6 +59,7 @@ typedef struct {
     IndexList body; // The last is the terminator.
     IndexList predecessors;
     IndexList successors;
+    ValueId former_terminator; // For analyses that ask while the body is being rewritten.
 } Block;
 
 enum {

@@ -223,6 +223,8 @@ static ValueId fold_value(Folder *folder, Value *value, ValueId id) {
         uint32_t count_before = folder->numbered_count;
         folder->depth++;
         simpler = apply_rules(folder, value);
+        if (!simpler && value->type == TYPE_I64 && folder->mode == FOLD_GENERIC)
+            simpler = narrow_operation(folder, value);
         folder->depth--;
         if (simpler)
             return simpler;

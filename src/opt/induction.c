@@ -9,10 +9,11 @@ static ValueId resolved_operand(const Function *function, const Value *user, uin
 static void match_exit_test(const Function *function, ValueId phi, BlockId latch,
                             Induction *induction) {
     const Block *block = ir_block(function, latch);
-    if (block->body.count == 0 || block->successors.count != 2)
-        return;
-    const Value *branch = ir_terminator(function, latch);
-    if (branch->op != IR_COND_BR)
+    bool is_complete =
+        block->body.count && op_is(ir_terminator(function, latch)->op, PROPERTY_TERMINATOR);
+    const Value *branch =
+        ir_value(function, is_complete ? vec_last(&block->body) : block->former_terminator);
+    if (branch->op != IR_COND_BR || branch->block != latch || block->successors.count != 2)
         return;
     const Value *test = ir_value(function, resolved_operand(function, branch, 0));
     if (test->op != IR_ICMP)

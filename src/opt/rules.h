@@ -26,6 +26,10 @@ ValueId simplify_cast(Folder *folder, const Value *value);
 ValueId simplify_float(Folder *folder, const Value *value);
 ValueId simplify_ptradd(Folder *folder, const Value *value);
 
+// For an operation that gives an i64, and a comparison of two.
+ValueId narrow_operation(Folder *folder, const Value *value);
+ValueId narrow_comparison(Folder *folder, const Value *value);
+
 // These are for any type.
 ValueId simplify_select(Folder *folder, const Value *value);
 ValueId simplify_bitcast(Folder *folder, const Value *value);

@@ -123,6 +123,12 @@ static ValueId narrow_to_half(Folder *folder, const Value *operation) {
 
 static ValueId simplify_integer_to_float(Folder *folder, const Value *value) {
     const Value *source = operand_of(folder, value, 0);
+    // The way through an i64 is long. Adding zero takes the sign off a zero, as the integer did.
+    if (folder->mode == FOLD_GENERIC && source->type == TYPE_I64 &&
+        source->op == (value->op == IR_SITOFP ? IR_FPTOSI : IR_FPTOUI) &&
+        operand_of(folder, source, 0)->type == value->type)
+        return fold_with_constant(folder, IR_FADD,
+                                  fold_unary(folder, IR_FTRUNC, source->operands[0], 0), 0);
     bool keeps_number = source->op == IR_ZEXT || (source->op == IR_SEXT && value->op == IR_SITOFP);
     if (!keeps_number || operand_of(folder, source, 0)->type != TYPE_I32)
         return NO_VALUE;

@@ -116,6 +116,8 @@ ValueId simplify_icmp(Folder *folder, const Value *value) {
     ValueId simpler = compare_unextended(folder, value);
     if (!simpler && value_is_constant(right))
         simpler = compare_with_constant(folder, value, right->bits);
+    if (!simpler && right->type == TYPE_I64)
+        simpler = narrow_comparison(folder, value);
     return simpler;
 }
 

@@ -51,13 +51,12 @@ typedef struct {
     Builder builder;
 } Unroller;
 
-static uint64_t find_trip_count(const Unroller *unroller) {
-    VEC_FOR_EACH (phi, &ir_block(unroller->function, unroller->shape.header)->phis) {
-        Induction induction;
-        if (match_induction(unroller->function, *phi, &induction) && induction.bound)
-            return induction_trip_count(unroller->function, &induction);
-    }
-    return 0;
+// The phi that the branch back tests, or NO_VALUE.
+static ValueId find_counter(const Unroller *unroller, Induction *induction) {
+    VEC_FOR_EACH (phi, &ir_block(unroller->function, unroller->shape.header)->phis)
+        if (match_induction(unroller->function, *phi, induction) && induction->bound)
+            return *phi;
+    return NO_VALUE;
 }
 
 static bool is_inside(const Unroller *unroller, const Value *value) {
@@ -226,6 +225,18 @@ static void open_loop(Unroller *unroller, BlockId top) {
     }
 }
 
+// Makes the counter's last step one from its phi, so that it is seen to be a counter at once.
+static void join_steps(Unroller *unroller, BlockId top, uint32_t factor) {
+    Function *function = unroller->function;
+    Induction induction;
+    ValueId counter = find_counter(unroller, &induction);
+    uint32_t place = index_list_find(&ir_block(function, unroller->shape.header)->phis, counter);
+    Value *step = ir_value(function, unroller->copies[induction.next]);
+    step->operands[0] = ir_block(function, top)->phis.items[place];
+    step->operands[1] = ir_constant(function, step->type, (uint64_t)induction.step * factor);
+    step->flags = 0;
+}
+
 static void close_loop(Unroller *unroller, BlockId top) {
     Function *function = unroller->function;
     const LoopShape *shape = &unroller->shape;
@@ -273,6 +284,8 @@ static void unroll(Unroller *unroller, uint32_t factor, bool stays_a_loop) {
 
     BlockId bottom = unroller->builder.block;
     redirect(&ir_block(function, exit)->predecessors, shape->latch, bottom);
+    if (stays_a_loop)
+        join_steps(unroller, top, factor);
     if (stays_a_loop && side == 1)
         close_loop(unroller, top);
     vec_push(function->arena, &ir_block(function, bottom)->successors, exit);
@@ -301,7 +314,9 @@ static ChoiceList choose_loops(Unroller *unroller) {
         if (unroller->shape.sole_exiting != unroller->shape.latch ||
             (ir_terminator(function, unroller->shape.latch)->flags & FLAG_NO_UNROLL))
             continue;
-        uint64_t trips = find_trip_count(unroller);
+        Induction induction;
+        uint64_t trips =
+            find_counter(unroller, &induction) ? induction_trip_count(function, &induction) : 0;
         if (trips && !unroller->fates)
             unroller->fates = NEW_ARRAY(function->scratch, uint8_t, function->value_count);
         uint32_t factor = trips ? choose_factor(unroller, trips) : 0;

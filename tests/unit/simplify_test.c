@@ -70,9 +70,9 @@ static Type pick_type(Generator *generator) {
 }
 
 static ValueId generate_binary(Generator *generator, Type type) {
-    static const Op ops[] = {IR_ADD,  IR_ADD,  IR_ADD,  IR_SUB,  IR_MUL,  IR_SHL,  IR_SHL, IR_LSHR,
-                             IR_ASHR, IR_AND,  IR_AND,  IR_OR,   IR_XOR,  IR_UDIV, IR_SDIV,
-                             IR_UREM, IR_SREM, IR_SMIN, IR_SMAX, IR_UMIN, IR_UMAX};
+    static const Op ops[] = {IR_ADD,  IR_ADD,  IR_ADD,  IR_SUB,  IR_MUL,  IR_SHL,  IR_SHL,
+                             IR_LSHR, IR_ASHR, IR_AND,  IR_AND,  IR_OR,   IR_XOR,  IR_UDIV,
+                             IR_SDIV, IR_UREM, IR_SREM, IR_SMIN, IR_SMAX, IR_UMIN, IR_UMAX};
     Op op = ops[next_random(generator, COUNT_OF(ops))];
     ValueId left = pick(generator, type, next_random(generator, 4) == 0);
     ValueId id = build_binary(&generator->builder, op, left, pick(generator, type, true));
@@ -114,7 +114,8 @@ static ValueId generate_instruction(Generator *generator, Type type) {
         if (type_bits(other) < type_bits(type))
             return build_unary(builder, IR_TRUNC, other, first);
         if (other != type)
-            return build_unary(builder, next_random(generator, 2) ? IR_SEXT : IR_ZEXT, other, first);
+            return build_unary(builder, next_random(generator, 2) ? IR_SEXT : IR_ZEXT, other,
+                               first);
         return generate_binary(generator, type);
     default: return generate_binary(generator, type);
     }
@@ -129,8 +130,8 @@ static void generate_program(Generator *generator, Function *function) {
         vec_push(function->arena, &generator->pool, function->arguments[i]);
     Type usual = pick_type(generator);
     for (uint32_t i = 0; i < PROGRAM_LENGTH; i++) {
-        ValueId id =
-            generate_instruction(generator, next_random(generator, 4) ? usual : pick_type(generator));
+        ValueId id = generate_instruction(generator,
+                                          next_random(generator, 4) ? usual : pick_type(generator));
         vec_push(function->arena, &generator->pool, id);
         build(&generator->builder, IR_STORE, TYPE_VOID,
               (ValueId[]){function->arguments[ARGUMENT_COUNT - 1], id}, 2);
@@ -195,13 +196,16 @@ static Result run_strict(const Function *function, const Value *value, const Res
     default: {
         assert_int_equal(value->op, IR_ICMP);
         bool is_less = value->predicate & ICMP_SIGNED ? x < y : a < b;
-        return (Result){(value->predicate & (a == b ? IF_EQUAL : is_less ? IF_LESS : IF_GREATER)) != 0,
+        return (Result){(value->predicate & (a == b    ? IF_EQUAL
+                                             : is_less ? IF_LESS
+                                                       : IF_GREATER)) != 0,
                         false};
     }
     }
 }
 
-static Result run_instruction(const Function *function, const Value *value, const Result *operands) {
+static Result run_instruction(const Function *function, const Value *value,
+                              const Result *operands) {
     if (value->op == IR_SELECT)
         return operands[0].is_poison ? operands[0] : operands[operands[0].bits ? 1 : 2];
     Result result = run_strict(function, value, operands);
