@@ -16,7 +16,9 @@ static void match_exit_test(const Function *function, ValueId phi, BlockId latch
     if (branch->op != IR_COND_BR || branch->block != latch || block->successors.count != 2)
         return;
     const Value *test = ir_value(function, resolved_operand(function, branch, 0));
-    if (test->op != IR_ICMP)
+    // While a narrow counter is being widened, its test is not yet about the new type.
+    if (test->op != IR_ICMP || ir_operand(function, test, 0)->type != ir_type(function, phi) ||
+        ir_operand(function, test, 1)->type != ir_type(function, phi))
         return;
     for (uint32_t side = 0; side < 2; side++) {
         ValueId tested = resolved_operand(function, test, side);
