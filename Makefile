@@ -84,7 +84,7 @@ PYTHON_TOOLS = $(wildcard tools/*.py examples/*.py fuzz/*.py)
 # The opcode table has no code to check, and its macros would take longer than all the other files.
 TIDY_CHECKS = $(addprefix tidy/,$(filter-out %/opcode_table.c,$(filter %.c,$(C_FILES))))
 
-.PHONY: demo test fuzz compare lint format test-tools lint-tools
+.PHONY: demo test fuzz check-hazards compare lint format test-tools lint-tools
 test-tools:
 	@$(SET_UP) libcmocka-dev g++ llvm-22 llvm-22-tools lld-22 clang-22
 
@@ -107,6 +107,10 @@ KERNELS ?= 5000
 fuzz: test-tools
 	@$(MAKE) --silent --jobs=$$(nproc) all
 	$(VENV)/bin/python fuzz/differential.py --build $(BUILD) --keep $(BUILD)/fuzz --count $(KERNELS)
+
+check-hazards: test-tools
+	@$(MAKE) --silent --jobs=$$(nproc) all
+	$(VENV)/bin/python tools/check_with_llc_passes.py --build $(BUILD) $(CPU:%=--cpu %) $(FOLDER)
 
 compare: test-tools
 	@$(MAKE) --silent --jobs=$$(nproc) all

@@ -1,5 +1,7 @@
 #include "isa/chip.h"
 
+#include "base/bitset.h"
+
 enum {
     CHIP_NAME_SIZE = 16,
     ELF_MACHINE_MASK = 0xFF,
@@ -146,6 +148,26 @@ static void set_switch(Chip *chip, Switch which, bool on) {
     }
 }
 
+// Hazards that LLVM lets -mattr switch. Switching one off is for testing the checks only.
+static const struct {
+    char name[2 * CHIP_NAME_SIZE];
+    uint8_t feature;
+} hazard_switches[] = {
+    {"valu-trans-use-hazard", FEATURE_HAZARD_TRANS_USE},
+    {"vcmpx-permlane-hazard", FEATURE_HAZARD_CMPX_PERMLANE},
+    {"lds-branch-vmem-war-hazard", FEATURE_BUG_LDS_BRANCH_VMEM},
+};
+
+static bool apply_hazard_switch(Chip *chip, String name, bool on) {
+    for (size_t i = 0; i < COUNT_OF(hazard_switches); i++) {
+        if (string_is(name, hazard_switches[i].name)) {
+            (on ? bitset_add : bitset_remove)(chip->features, hazard_switches[i].feature);
+            return true;
+        }
+    }
+    return false;
+}
+
 // Returns whether the name is known.
 static bool apply_feature(Chip *chip, String name, bool on, Failure *failure) {
     if (string_is(name, "cumode")) {
@@ -167,7 +189,7 @@ static bool apply_feature(Chip *chip, String name, bool on, Failure *failure) {
                     switches[i].name);
         return true;
     }
-    return false;
+    return apply_hazard_switch(chip, name, on);
 }
 
 void chip_apply_features(Chip *chip, String features, Buffer *unknown, Failure *failure) {

@@ -152,7 +152,7 @@ static Synchronisation synchronisation_of(const Rewriter *rewriter, const Inst *
                                                          ordering_releases(inst->memory.ordering))))
         sync.counters |= VECTOR_LOADS | VECTOR_STORES;
     // LDS keeps its own accesses in order, so they are waited for only to order them with others.
-    if (!one_space && !(traits & ACCESS_FENCES_ONLY_GLOBAL) && !chip->tg_split)
+    if (!one_space && !(traits & ACCESS_FENCES_ONLY_GLOBAL))
         sync.counters |= LDS_ACCESSES;
     return sync;
 }
