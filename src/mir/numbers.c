@@ -97,9 +97,10 @@ static bool ignores_op_sel_hi(const Inst *inst, Field field) {
 static int64_t get_modifiers(const Chip *chip, const Inst *inst, Field field) {
     const Operand *source = field_operand(inst, field);
     unsigned modifiers = source ? source->modifiers : 0;
-    if (row_is_permlane(inst_row(inst)) && field.index < 2)
-        return (field.index == 0 ? inst->alu.fetch_inactive : inst->alu.bound_control) ? BIT_OP_SEL
-                                                                                       : 0;
+    if (row_is_permlane(inst_row(inst)) && field.index < 2) {
+        bool is_set = field.index == 0 ? inst->alu.fetch_inactive : inst->alu.bound_control;
+        return is_set ? BIT_OP_SEL : 0;
+    }
     bool op_sel = is_high_by_modifier(inst, field);
     bool op_sel_hi = (modifiers & MOD_OP_SEL_HI) || ignores_op_sel_hi(inst, field);
     if (opcode_format(inst->opcode) != FORMAT_VOP3P)
@@ -123,7 +124,8 @@ static void set_modifiers(const Chip *chip, Inst *inst, Field field, int64_t bit
     }
     if (keeps_byte_in_op_sel(chip, inst->opcode) && field.index != 1) {
         unsigned bit = field.index == 2 ? BIT_OP_SEL : BIT_OP_SEL_HI;
-        inst->alu.byte_select |= bits & bit ? (field.index == 2 ? 1 : 2) : 0;
+        if (bits & bit)
+            inst->alu.byte_select |= field.index == 2 ? 1 : 2;
         bits &= ~(int64_t)bit;
     }
     bool is_packed = opcode_format(inst->opcode) == FORMAT_VOP3P;

@@ -91,11 +91,12 @@ static void declare_temp(Reader *reader, Scanner *line) {
 static bool find_temp(Scanner *line) {
     while (!scan_at_line_end(line)) {
         char next = *line->next++;
-        if (next == '"' || next == '`')
-            while (line->next < line->end && *line->next++ != next)
-                continue;
-        else if (next == '%' && !names_other_than_temp(line))
+        if (next == '%' && !names_other_than_temp(line))
             return true;
+        if (next == '"' || next == '`') {
+            const char *closing = memchr(line->next, next, (size_t)(line->end - line->next));
+            line->next = closing ? closing + 1 : line->end;
+        }
     }
     return false;
 }

@@ -13,7 +13,7 @@ import subprocess
 import sys
 
 LLC_STAGES = ["si-peephole-sdwa", "si-optimize-exec-masking", "si-insert-waitcnts"]
-OWN_STAGES = ["amdgpu-isel", "regalloc", "post-RA-hazard-rec"]
+OWN_STAGES = ["amdgpu-isel", "regalloc", "amdgpu-insert-delay-alu"]
 
 mode, path, *flags = sys.argv[1:]
 
@@ -59,7 +59,7 @@ def from_llc(source):
         printed = [re.sub(r"(%|bb\.)\d+", r"\1", line) for line in bodies(reread("wavelc", mir))]
         require_same(renumbered, printed)
     mir = run("llc-22", source, "-stop-after=branch-relaxation")
-    emitted = run("wavelc", mir, "-x", "mir", "-start-after=post-RA-hazard-rec")
+    emitted = run("wavelc", mir, "-x", "mir", "-O0", "-start-after=post-RA-hazard-rec")
     require_same(instructions(run("llc-22", source)), instructions(emitted))
 
 
