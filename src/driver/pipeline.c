@@ -56,6 +56,8 @@ const Pass pipeline[] = {
     {"amdgpu-isel", REQUIRED, .select = select_instructions},
 
     // Optimise and schedule the machine IR in SSA form.
+    {"fold-constant-shifts", REQUIRED, ON_SSA, .on_mir = fold_constant_shifts},
+    {"si-peephole-sdwa", OPTIONAL, ON_SSA, .on_mir = fold_subword_selects},
     {"machine-scheduler", OPTIONAL, ON_SSA, .on_mir = schedule_instructions},
 
     // Allocate registers.
