@@ -80,13 +80,13 @@ VENV ?= $(HOME)/.cache/wavelc-venv
 TESTS ?= tests
 SET_UP = tools/set-up.sh $(VENV)
 C_FILES = $(shell find include src sim tools tests examples -name '*.[ch]')
-PYTHON_TOOLS = $(wildcard tools/*.py examples/*.py fuzz/*.py)
+PYTHON_TOOLS = $(wildcard tools/*.py examples/*.py fuzz/*.py bench/*.py)
 # The opcode table has no code to check, and its macros would take longer than all the other files.
 TIDY_CHECKS = $(addprefix tidy/,$(filter-out %/opcode_table.c,$(filter %.c,$(C_FILES))))
 
 .PHONY: demo test fuzz check-hazards compare lint format test-tools lint-tools
 test-tools:
-	@$(SET_UP) libcmocka-dev g++ llvm-22 llvm-22-tools lld-22 clang-22
+	@$(SET_UP) libcmocka-dev g++ clang-22 llvm-22 llvm-22-tools lld-22 clang-22
 
 lint-tools:
 	@$(SET_UP) libcmocka-dev clang-format-22 clang-tidy-22
