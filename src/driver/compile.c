@@ -55,40 +55,35 @@ static void need_globals_of_mir(Needs *needs, const MirFunction *function) {
                     need(needs, inst_sources(inst)[i].target.index);
 }
 
-static Unit compile_mir_function(Compilation *compilation, const Module *module, GlobalId id) {
-    arena_reset(compilation->function_arena);
-    arena_reset(compilation->scratch);
+static Unit read_unit(Compilation *compilation, const Module *module, GlobalId id) {
     const Chip *chip = chip_for_function(compilation, module_global(module, id));
-    Unit unit = {.mir = read_mir_function(compilation->mir_file, id, chip,
-                                          compilation->function_arena, compilation->scratch)};
+    Arena *arena = compilation->function_arena;
+    if (!compilation->mir_file)
+        return (Unit){.ir = read_function(module, id, chip, arena, compilation->scratch)};
+    Unit unit = {
+        .mir = read_mir_function(compilation->mir_file, id, chip, arena, compilation->scratch)};
     verify_unit(&unit, NULL); // The passes trust what they are given.
     if (compilation->plan.emits_code)
         lower_foreign_insts(unit.mir);
-    arena_reset(compilation->scratch);
-    charge_time(compilation, "(read function)");
-    if (unit.mir->blocks.count)
-        run_passes(compilation, &unit);
-    if (compilation->plan
-            .emits_code) // A pseudo with odd registers may have become something illegal.
-        verify_unit(&unit, "the last pass");
     return unit;
 }
 
 static Unit compile_function(Compilation *compilation, const Module *module, GlobalId id) {
-    if (compilation->mir_file)
-        return compile_mir_function(compilation, module, id);
     const Global *global = module_global(module, id);
-    if (global->signature.convention == CONVENTION_GRAPHICS)
+    if (global->signature.convention == CONVENTION_GRAPHICS && !compilation->mir_file)
         fail_at(compilation->arena->failure, global->position,
                 "'%.*s' has a graphics calling convention; wavelc compiles only compute code",
                 STRING_ARGS(global->name));
     arena_reset(compilation->function_arena);
     arena_reset(compilation->scratch);
-    Unit unit = {.ir = read_function(module, id, chip_for_function(compilation, global),
-                                     compilation->function_arena, compilation->scratch)};
+    Unit unit = read_unit(compilation, module, id);
     arena_reset(compilation->scratch);
     charge_time(compilation, "(read function)");
-    run_passes(compilation, &unit);
+    if (unit.ir || unit.mir->blocks.count)
+        run_passes(compilation, &unit);
+    // In a MIR file, a pseudo instruction with odd registers may have become something illegal.
+    if (compilation->mir_file && compilation->plan.emits_code)
+        verify_unit(&unit, "the last pass");
     return unit;
 }
 
@@ -116,7 +111,7 @@ static void compile_mir_to_text(Compilation *compilation, const MirFile *file) {
     for (GlobalId id = 1; id < file->module->globals.count; id++) {
         if (!mir_file_has_function(file, id))
             continue;
-        Unit unit = compile_mir_function(compilation, file->module, id);
+        Unit unit = compile_function(compilation, file->module, id);
         if (prints)
             print_unit(&unit, &compilation->output);
         charge_time(compilation, "(print)");
