@@ -226,6 +226,8 @@ static Inst build_foreign(Reader *reader, WrittenInst *written, unsigned traits)
             inst_sources(&inst)[sources++] = source->operand;
         else if (kind != PIECE_TEXT)
             add_extra(reader, &inst, source);
+        if (kind == PIECE_IMPLICIT && string_is(written->name, "INLINEASM")) // It means all of VCC.
+            inst_extras(&inst)[inst.extra_count - 1] = source->operand;
         vec_push(reader->arena, &written->notes.pieces,
                  (Piece){kind, kind == PIECE_TEXT ? source->text : source->tie});
     }
