@@ -94,5 +94,6 @@ const Property function_properties[] = {
     RESOURCE(uses_dynamic_lds),
     RESOURCE(uses_dynamic_stack),
     RESOURCE(uses_flat_scratch),
+    RESOURCE(has_indirect_calls),
     {NULL, 0, 0, false},
 };
