@@ -10,6 +10,7 @@
 enum {
     DEMAND_MARGIN = 4, // For the odd value that one instruction needs in two places.
     VGPR_TARGET_SLACK = 2,
+    VGPR_SLACK_DIVISOR = 8,
     SHARED_FILE_GRANULE = 4, // AGPRs start at such a multiple.
     FEWEST_VGPRS_FOR_VALUES = 8,
     // The convention itself needs so many, whatever the attributes wish.
@@ -155,7 +156,9 @@ static unsigned vgpr_target(const Allocator *allocator, unsigned taken) {
     const Chip *chip = allocator->function->chip;
     const RegisterFile *file = &allocator->files[OPERAND_VGPR];
     unsigned most = chip_vgprs_for_waves(chip, chip_waves_for_vgprs(chip, file->demand + taken));
-    return MAX(MIN(file->demand + VGPR_TARGET_SLACK, most - MIN(most, taken)), file->demand);
+    return MAX(MIN(file->demand + file->demand / VGPR_SLACK_DIVISOR + VGPR_TARGET_SLACK,
+                   most - MIN(most, taken)),
+               file->demand);
 }
 
 static _Noreturn void fail_for_lanes(const MirFunction *function, unsigned count, unsigned limit) {

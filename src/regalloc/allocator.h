@@ -4,11 +4,13 @@
 // values be neighbours at the instruction that reads or writes them, so any value can be moved or
 // spilled by itself, and allocation cannot get stuck while one instruction's operands fit.
 //
+//   allocate.c   shares out the files, and runs the rest
 //   whole_wave.c sets registers aside for the VGPRs that are live in all lanes
 //   prepare.c    drops copies that SSA form does not need
 //   ranges.c     numbers values, finds where each lives and dies, and measures the demand
 //   groups.c     joins values that copies, ties and phis relate, and plans where wide groups go
-//   colour.c     walks the blocks in layout order, once for each register file
+//   walk.c       walks the blocks in layout order, once for each register file
+//   colour.c     meets the constraints of one instruction
 //   placement.c  chooses registers for it: by the plan if it can, else by moving values away
 //   spill.c      chooses what leaves a full file, and finds homes for those values
 //   edges.c      makes the two ends of each edge agree, and decides where those copies run

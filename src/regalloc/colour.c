@@ -1,6 +1,5 @@
-// The walk over the blocks, in layout order, that gives the operands of one file their registers.
-// Before an instruction it may insert two parallel copies: one gathers the sources, and one makes
-// room for the results. A block starts from the state of a predecessor; edges.c mends the others.
+// Gives the operands of one instruction their registers in one file. It may insert two parallel
+// copies before it: one gathers the sources, and one makes room for the results.
 #include "regalloc/spill.h"
 #include "regalloc/walker.h"
 
@@ -161,12 +160,6 @@ static void gather_sources(Walker *walker, Step *step, bool must_pack) {
     step->locked = no_registers;
 }
 
-static inline void release_dwords(Walker *walker, TempId temp, DwordMask dwords) {
-    DwordId first = walker->allocator->temps[temp].first_value;
-    for (; dwords; dwords &= dwords - 1)
-        release_value(walker, first + trailing_zeros(dwords));
-}
-
 static inline void assign(const Walker *walker, Operand *operand, unsigned base) {
     operand->temp = 0;
     operand->reg = (uint16_t)(walker->file->first_register + base);
@@ -321,7 +314,7 @@ static void make_way_for_call(Walker *walker, Step *step) {
             lift_value(walker, walker->holders[reg]);
 }
 
-static void colour_inst(Walker *walker, Step *step) {
+static void colour_constrained_inst(Walker *walker, Step *step) {
     if (!find_sources_in_place(walker, step))
         gather_sources(walker, step, false);
     int tied = find_tie(walker, step);
@@ -449,155 +442,26 @@ static void leave_reserved_registers(Walker *walker) {
     finish_copy(walker, &inputs);
 }
 
-static Snapshot take_snapshot(const Walker *walker) {
-    Snapshot snapshot = {
-        NEW_UNINITIALISED(walker->allocator->arena, Held, set_count(&walker->occupied)), 0, 0};
-    for (unsigned word = 0; word < FILE_SET_WORDS; word++) {
-        for (uint64_t bits = walker->occupied.words[word]; bits; bits &= bits - 1) {
-            unsigned reg = word * 64 + trailing_zeros(bits);
-            DwordId value = walker->holders[reg];
-            snapshot.items[snapshot.count++] =
-                (Held){value, (uint16_t)reg, walker->values[value].stored};
-        }
-    }
-    return snapshot;
-}
-
-// Copies are dearest on an edge that leaves a branch, so that is the one to agree with.
-static BlockId choose_predecessor(const Walker *walker, const IndexList *predecessors) {
-    BlockId chosen = NOT_FOUND;
-    VEC_FOR_EACH (id, predecessors) {
-        if (*id >= walker->block)
-            continue;
-        if (*id == walker->previous_block && !walker->file->has_wanderers && !walker->file->spiller)
-            return *id; // All agree so far, and this one takes the least time.
-        if (chosen == NOT_FOUND ||
-            mir_block(walker->allocator->function, chosen)->successors[walker->file->graph].count ==
-                1)
-            chosen = *id;
-    }
-    return chosen;
-}
-
-static void restore_state(Walker *walker, BlockId block) {
-    if (walker->previous_block != NOT_FOUND)
-        VEC_FOR_EACH (held, &walker->file->blocks[walker->previous_block].exit)
-            release_value(walker, held->value);
-    if (block == NOT_FOUND)
-        return;
-    VEC_FOR_EACH (held, &walker->file->blocks[block].exit) {
-        put_value(walker, held->value, held->reg);
-        walker->values[held->value].stored = held->stored;
-    }
-}
-
-// Returns whether any value has died on the way.
-static bool take_over_from(Walker *walker, BlockId predecessor) {
-    const Allocator *allocator = walker->allocator;
-    if (predecessor != walker->previous_block)
-        restore_state(walker, predecessor);
-    if (predecessor == NOT_FOUND)
-        return true;
-    bool any_died = false;
-    LiveChanges changes = {&allocator->liveness.live_out[walker->file->graph][predecessor],
-                           &allocator->liveness.live_in[walker->file->graph][walker->block], 0, 0};
-    for (LiveTemp change; next_live_change(&changes, &change);) {
-        Temp temp = allocator->function->temps.items[change.temp];
-        if (temp.file != walker->file->kind)
-            continue;
-        release_dwords(walker, change.temp, (DwordMask)low_bits(temp.dwords) & ~change.dwords);
-        any_died = true;
-    }
-    return any_died;
-}
-
-// Returns how many phis there are. They keep their temporaries, for edges.c.
-static uint32_t place_phis(Walker *walker, const MirBlock *block, const DwordMask **dying) {
-    uint32_t count = 0;
-    for (; count < block->insts.count && inst_is_phi(&block->insts.items[count]); count++) {
-        Step step = {.inst = &block->insts.items[count], .dying = *dying};
-        *dying += inst_operand_count(step.inst);
-        Operand result = inst_defs(step.inst)[0];
-        if (!operand_is_of(result, walker->file))
-            continue;
-        place_results(walker, &step, -1);
-        finish_copy(walker, &step.locked);
-        release_dwords(walker, result.temp, step.dying[0] & operand_dword_mask(result));
-    }
-    return count;
-}
-
-static uint32_t enter_block(Walker *walker, const MirBlock *block, const DwordMask **dying) {
-    RegisterFile *file = walker->file;
-    const IndexList *predecessors = &block->predecessors[file->graph];
-    BlockId predecessor = choose_predecessor(walker, predecessors);
-    bool adjusts = file->spiller && predecessors->count > 1;
-    walker->now = block_start(walker->allocator, walker->block);
-    walker->at_block_entry = true;
-    walker->crowded = file->spiller && file->blocks[walker->block].peak > set_count(&file->allowed);
-    bool differs = take_over_from(walker, predecessor) || adjusts;
-    if (adjusts)
-        spill_before_phis(walker);
-    uint32_t phi_count = place_phis(walker, block, dying);
-    if (adjusts)
-        reload_after_phis(walker);
-    file->blocks[walker->block].entry =
-        differs || phi_count ? take_snapshot(walker) : file->blocks[predecessor].exit;
-    walker->at_block_entry = false;
-    return phi_count;
-}
-
-static void colour_block(Walker *walker) {
-    Allocator *allocator = walker->allocator;
-    const MirBlock *block = mir_block(allocator->function, walker->block);
-    BlockStart start = allocator->starts[walker->block];
-    const DwordMask *dying = allocator->dying + start.first_operand;
+void colour_inst(Walker *walker, Inst *inst, const DwordMask *dying) {
     uint16_t usual_bases[MAX_INST_OPERANDS];
-    bool changed = false;
-    for (uint32_t i = enter_block(walker, block, &dying); i < block->insts.count; i++) {
-        Inst *inst = &block->insts.items[i];
-        const DwordMask *own_dying = dying;
-        dying += inst_operand_count(inst);
-        walker->inst = start.first_inst + i;
-        unsigned traits = allocator->traits[walker->inst];
-        if (!(traits >> walker->file->kind & 1))
-            continue;
-        walker->now = 2 * walker->inst + 1;
-        Step step = {.inst = inst, .dying = own_dying, .bases = usual_bases};
-        changed = true;
-        if (!(traits & INST_CONSTRAINED) && colour_plain_inst(walker, &step))
-            continue;
-        if (read_count(inst) > MAX_INST_OPERANDS)
-            step.bases = NEW_UNINITIALISED(allocator->arena, uint16_t, read_count(inst));
-        if (opcode_is_transfer(inst->opcode) && operand_is_of(inst_defs(inst)[0], walker->file))
-            colour_transfer(walker, &step);
-        else
-            colour_inst(walker, &step);
-        if (inst->opcode == OP_ENTRY)
-            leave_reserved_registers(walker);
-    }
-    BlockState *state = &walker->file->blocks[walker->block];
-    state->exit = changed ? take_snapshot(walker) : state->entry;
-    walker->previous_block = walker->block;
+    Step step = {.inst = inst, .dying = dying, .bases = usual_bases};
+    if (!(walker->allocator->traits[walker->inst] & INST_CONSTRAINED) &&
+        colour_plain_inst(walker, &step))
+        return;
+    if (read_count(inst) > MAX_INST_OPERANDS)
+        step.bases = NEW_UNINITIALISED(walker->allocator->arena, uint16_t, read_count(inst));
+    if (opcode_is_transfer(inst->opcode) && operand_is_of(inst_defs(inst)[0], walker->file))
+        colour_transfer(walker, &step);
+    else
+        colour_constrained_inst(walker, &step);
+    if (inst->opcode == OP_ENTRY)
+        leave_reserved_registers(walker);
 }
 
-void colour_file(Allocator *allocator, RegisterFile *file) {
-    const MirFunction *function = allocator->function;
-    Walker walker = {.allocator = allocator,
-                     .file = file,
-                     .values = allocator->values,
-                     .calls_left = allocator->calls.count,
-                     .next_call = allocator->calls.count ? vec_last(&allocator->calls) : NEVER,
-                     .previous_block = NOT_FOUND};
-    if (file->may_spill) {
-        file->spiller = new_spiller(allocator, file);
-        walker.evictions = NEW_ARRAY(allocator->arena, Eviction, FILE_SIZE);
-    }
-    for (walker.block = 0; walker.block < function->blocks.count; walker.block++) {
-        const MirBlock *block = mir_block(function, walker.block);
-        if (walker.block == 0 || block->predecessors[file->graph].count ||
-            block->successors[file->graph].count)
-            colour_block(&walker);
-    }
-    restore_state(&walker, NOT_FOUND);
+void place_phi(Walker *walker, Inst *phi, const DwordMask *dying) {
+    Step step = {.inst = phi, .dying = dying};
+    Operand result = inst_defs(phi)[0];
+    place_results(walker, &step, -1);
+    finish_copy(walker, &step.locked);
+    release_dwords(walker, result.temp, dying[0] & operand_dword_mask(result));
 }

@@ -34,6 +34,6 @@ void emit_epilogue(Emitter *emitter, const Frame *frame);
 // The most dwords that one access can move.
 unsigned widest_scratch_access(const Chip *chip);
 void emit_scratch_access(Emitter *emitter, bool is_store, Operand data, uint32_t offset);
-void emit_slot_address(Emitter *emitter, Operand result, Operand slot);
+void emit_slot_address(Emitter *emitter, Operand result, Operand operand);
 
 #endif

@@ -206,23 +206,31 @@ static void relate_addend(Allocator *allocator, const Inst *inst) {
         relate(allocator, result, 0, addend);
 }
 
-static unsigned loop_depth_of(const Allocator *allocator, const Inst *inst) {
+typedef enum {
+    URGENCY_TIE, // Nothing later can spare this copy.
+    URGENCY_IN_LOOP,
+    URGENCY_ONCE,
+    URGENCY_COUNT
+} Urgency;
+
+static Urgency urgency_of(const Allocator *allocator, const Inst *inst) {
+    if (opcode_format(inst->opcode) != FORMAT_PSEUDO)
+        return URGENCY_TIE;
     Operand result = inst_defs(inst)[0];
-    if (!operand_is_temp(result))
-        return 0;
-    return mir_block(allocator->function, allocator->liveness.def_block[result.temp])->loop_depth;
+    bool in_loop =
+        operand_is_temp(result) &&
+        mir_block(allocator->function, allocator->liveness.def_block[result.temp])->loop_depth;
+    return in_loop ? URGENCY_IN_LOOP : URGENCY_ONCE;
 }
 
 void form_groups(Allocator *allocator) {
     vec_push(allocator->arena, &allocator->groups, (Group){0});
-    // In order of what a copy would cost: ties, which cannot be helped; loops; the rest.
-    for (unsigned round = 0; round < 3; round++) {
+    for (Urgency round = 0; round < URGENCY_COUNT; round++) {
         for (uint32_t i = allocator->related.count; i-- > 0;) {
             const Inst *inst = allocator->related.items[i];
-            bool is_tie = opcode_format(inst->opcode) != FORMAT_PSEUDO;
-            if (round != (is_tie ? 0U : loop_depth_of(allocator, inst) ? 1U : 2U))
+            if (round != urgency_of(allocator, inst))
                 continue;
-            if (is_tie)
+            if (round == URGENCY_TIE)
                 relate(allocator, inst_defs(inst)[0], 0, inst_sources(inst)[consumed_source(inst)]);
             else if (inst_is_phi(inst))
                 relate_phi(allocator, inst);

@@ -236,10 +236,12 @@ static bool column_fits(Walker *walker, const Column *column, unsigned reg) {
            next_claim(walker, reg) >= column->end;
 }
 
-static void claim_for_group(Walker *walker, Group *group, unsigned base) {
+// A group's values can be in only one list of claims, so one that moves makes no new ones.
+static void move_group(Walker *walker, Group *group, unsigned base) {
     RegisterFile *file = walker->file;
+    bool has_claims = group->base != NO_REGISTER;
     group->base = (uint16_t)base;
-    for (unsigned i = 0; i < group->width; i++) {
+    for (unsigned i = 0; i < group->width && !has_claims; i++) {
         const Column *column = &group->columns[i];
         walker->values[column->last].next = file->claims[base + i];
         file->claims[base + i] = column->first;
@@ -247,8 +249,8 @@ static void claim_for_group(Walker *walker, Group *group, unsigned base) {
     }
 }
 
-static void place_group(Walker *walker, Group *group, const FileSet *locked) {
-    RegisterFile *file = walker->file;
+static unsigned find_place_for_group(Walker *walker, const Group *group, const FileSet *locked) {
+    const RegisterFile *file = walker->file;
     FileSet usable = set_without(file->allowed, *locked);
     for (unsigned base = group->residue; base + group->width <= MAX(file->target, file->height);
          base += group->alignment) {
@@ -256,18 +258,18 @@ static void place_group(Walker *walker, Group *group, const FileSet *locked) {
         while (fitting < group->width && set_has(&usable, base + fitting) &&
                column_fits(walker, &group->columns[fitting], base + fitting))
             fitting++;
-        if (fitting == group->width) {
-            claim_for_group(walker, group, base);
-            return;
-        }
+        if (fitting == group->width)
+            return base;
     }
+    return NO_REGISTER;
 }
 
-static bool is_blocked(const Walker *walker, const Group *group) {
+// Whether values that the plan did not expect, or only those in tuples, are in the way.
+static bool is_blocked(const Walker *walker, const Group *group, bool by_tuples) {
     for (unsigned i = 0; i < group->width; i++) {
         DwordId holder = walker->holders[group->base + i];
         if (holder && walker->values[holder].end > group->columns[i].start &&
-            is_read_in_tuple(walker, holder))
+            (!by_tuples || is_read_in_tuple(walker, holder)))
             return true;
     }
     return false;
@@ -286,18 +288,19 @@ static void make_room_for_group(Walker *walker, Group *group, const FileSet *loc
     for (unsigned reg = base; reg < base + group->width; reg++)
         if (walker->holders[reg] && is_read_in_tuple(walker, walker->holders[reg]))
             lift_value(walker, walker->holders[reg]);
-    if (group->base == NO_REGISTER)
-        claim_for_group(walker, group, base);
-    group->base = (uint16_t)base;
+    move_group(walker, group, base);
 }
 
 // When the first temporary of a group is born.
 static void start_group(Walker *walker, Group *group, unsigned width, const FileSet *locked) {
     group->started = true;
-    if (group->base == NO_REGISTER)
-        place_group(walker, group, locked);
+    if (group->base == NO_REGISTER || is_blocked(walker, group, false)) {
+        unsigned base = find_place_for_group(walker, group, locked);
+        if (base != NO_REGISTER)
+            move_group(walker, group, base);
+    }
     if (walker->crowded && width < group->width &&
-        (group->base == NO_REGISTER || is_blocked(walker, group)))
+        (group->base == NO_REGISTER || is_blocked(walker, group, true)))
         make_room_for_group(walker, group, locked);
 }
 

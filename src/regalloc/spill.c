@@ -113,8 +113,10 @@ static void sweep_uses(const Allocator *allocator, const RegisterFile *file, Spi
     for (BlockId id = allocator->function->blocks.count; id-- > 0;) {
         const InstList *insts = &mir_block(allocator->function, id)->insts;
         note_phi_uses(allocator, file, spiller, id);
-        for (uint32_t i = insts->count; i-- > 0 && !inst_is_phi(&insts->items[i]);) {
+        for (uint32_t i = insts->count; i-- > 0;) {
             const Inst *inst = &insts->items[i];
+            if (inst_is_phi(inst))
+                break;
             for (uint32_t j = inst->def_count; j < inst_operand_count(inst); j++)
                 note_use(allocator, file, spiller, inst->operands[j],
                          block_start(allocator, id) + 2 * i + 1);

@@ -57,6 +57,18 @@ static inline void release_value(Walker *walker, DwordId value) {
     set_remove(&walker->occupied, reg);
 }
 
+static inline void release_dwords(Walker *walker, TempId temp, DwordMask dwords) {
+    DwordId first = walker->allocator->temps[temp].first_value;
+    for (; dwords; dwords &= dwords - 1)
+        release_value(walker, first + trailing_zeros(dwords));
+}
+
+// colour.c. `dying` is that of the instruction's operands.
+
+void colour_inst(Walker *walker, Inst *inst, const DwordMask *dying);
+// A phi keeps its temporaries, for edges.c.
+void place_phi(Walker *walker, Inst *phi, const DwordMask *dying);
+
 // placement.c. `locked` registers are neither chosen nor emptied.
 
 // Adds a move to the parallel copy, from where the value was before it began.

@@ -57,7 +57,9 @@ def evaluate(statements, state, active, memory):
         elif kind == "set":
             changes = {rest[0]: np.uint32(rest[1])}
         elif kind == "rotate":
-            changes = dict(zip(rest[0], [state[name] for name in rest[0][1:] + rest[0][:1]]))
+            changes = dict(
+                zip(rest[0], [state[name] for name in rest[0][1:] + rest[0][:1]], strict=True)
+            )
         elif kind == "load":
             index = (state[rest[1]] & 63) * 4
             changes = {name: memory[index + i] for i, name in enumerate(rest[0])}
@@ -65,7 +67,7 @@ def evaluate(statements, state, active, memory):
             low, high = (state[name].astype(np.uint64) for name in rest[1])
             total = ((high << np.uint64(32) | low) >> (high & np.uint64(15))) + low
             halves = total.astype(np.uint32), (total >> np.uint64(32)).astype(np.uint32)
-            changes = dict(zip(rest[0], halves))
+            changes = dict(zip(rest[0], halves, strict=True))
         elif kind == "if":
             taken = state[rest[0]] & 4 != 0
             evaluate(rest[1], state, active & taken, memory)
@@ -117,7 +119,7 @@ class Writer:
         labels = [self.name() for _ in range(3)]
         self.end_block(f"i1 {taken}, label %{labels[0]}, label %{labels[1]}", labels[0])
         ends = []
-        for body, following in zip(bodies, labels[1:]):
+        for body, following in zip(bodies, labels[1:], strict=True):
             inner = dict(state)
             self.write(body, inner)
             ends.append((inner, self.end_block(f"label %{labels[2]}", following)))
@@ -151,12 +153,16 @@ class Writer:
             elif kind == "set":
                 state[rest[0]] = rest[1]
             elif kind == "rotate":
-                state.update(zip(rest[0], [state[name] for name in rest[0][1:] + rest[0][:1]]))
+                state.update(
+                    zip(rest[0], [state[name] for name in rest[0][1:] + rest[0][:1]], strict=True)
+                )
             elif kind == "load":
                 index = self.value(f"shl i32 {self.value(f'and i32 {state[rest[1]]}, 63')}, 2")
-                state.update(zip(rest[0], self.load(index, 4)))
+                state.update(zip(rest[0], self.load(index, 4), strict=True))
             elif kind == "wide":
-                state.update(zip(rest[0], self.wide(*(state[name] for name in rest[1]))))
+                state.update(
+                    zip(rest[0], self.wide(*(state[name] for name in rest[1])), strict=True)
+                )
             elif kind == "if":
                 self.branch(state, rest[0], rest[1:])
             else:
