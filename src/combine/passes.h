@@ -11,6 +11,8 @@ void annotate_accesses(Function *function);
 void split_addresses(Function *function);
 // Makes one access of loads, or of stores, that lie side by side.
 void merge_accesses(Function *function);
+// Packs bytes and halves from where they first were, which may leave nothing to do.
+void combine_bytes(Function *function);
 // Forms fused multiply-adds and 24-bit multiplies.
 void combine_multiplies(Function *function);
 // Pairs independent float operations into packed ones, where that saves instructions.

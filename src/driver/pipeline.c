@@ -47,6 +47,7 @@ const Pass pipeline[] = {
     {"annotate-accesses", OPTIONAL, .on_ir = annotate_accesses},
     {"split-addresses", OPTIONAL, .on_ir = split_addresses},
     {"merge-accesses", OPTIONAL, .on_ir = merge_accesses},
+    {"combine-bytes", OPTIONAL, .on_ir = combine_bytes},
     {"combine-multiplies", OPTIONAL, .on_ir = combine_multiplies},
     {"pack-floats", OPTIONAL, .on_ir = pack_float_pairs},
     {"sink", OPTIONAL, .on_ir = sink_index_arithmetic},

@@ -2,6 +2,7 @@
 // become compare-and-swap loops; one on less than a dword updates the dword around it. Private
 // memory has one owner, so there they are a load and a store.
 #include "expand/emit.h"
+#include "ir/legal.h"
 
 static unsigned space_of(const Expander *pass, const Value *atomic) {
     return type_address_space(type_of(pass, atomic->operands[0]));
@@ -147,6 +148,36 @@ static bool may_cross_the_bus(const Expander *pass, const Value *atomic) {
            !chip_has(pass->chip, FEATURE_AGENT_ATOMICS_REACH_REMOTE_MEMORY);
 }
 
+// Float atomics are done in the cache, which fine-grained memory bypasses on most chips.
+static bool float_instruction_reaches(const Expander *pass, Access access) {
+    if (access.traits & ACCESS_NO_FINE_GRAINED)
+        return true;
+    return chip_has(pass->chip, FEATURE_AGENT_ATOMICS_REACH_REMOTE_MEMORY) &&
+           (access.scope != SCOPE_SYSTEM || (access.traits & ACCESS_NO_REMOTE));
+}
+
+static bool may_use_float_instruction(const Expander *pass, const Value *atomic, Type type) {
+    unsigned space = space_of(pass, atomic);
+    if (!float_atomic_opcode(pass->chip, space, atomic->predicate, type, true))
+        return false;
+    if (space == SPACE_LOCAL)
+        return true;
+    bool loses_denormals = atomic->predicate == ATOMIC_FADD && type == TYPE_F32 &&
+                           keeps_f32_denormals(pass) &&
+                           !chip_has(pass->chip, FEATURE_ATOMIC_ADD_KEEPS_DENORMALS) &&
+                           !(atomic->access.traits & ACCESS_IGNORES_DENORMAL_MODE);
+    return !loses_denormals && float_instruction_reaches(pass, atomic->access);
+}
+
+static ValueId expand_float_update(Expander *pass, const Value *atomic) {
+    Type type = atomic->type == vector_type(TYPE_BF16, 2) ? TYPE_V2I16 : atomic->type;
+    if (!may_use_float_instruction(pass, atomic, type))
+        return update_in_loop(pass, atomic);
+    ValueId operand = as_carrier(pass, cast(pass, IR_BITCAST, type, atomic->operands[1]));
+    ValueId old = fold_like(&pass->folder, atomic, type, (ValueId[]){atomic->operands[0], operand});
+    return cast(pass, IR_BITCAST, atomic->type, old);
+}
+
 static bool has_instruction(const Expander *pass, const Value *atomic) {
     switch (atomic->predicate) {
     case ATOMIC_ADD: return type_class(atomic->type) == CLASS_PLAIN;
@@ -161,9 +192,6 @@ static bool has_instruction(const Expander *pass, const Value *atomic) {
     case ATOMIC_UINC_WRAP:
     case ATOMIC_UDEC_WRAP:
         return type_class(atomic->type) == CLASS_PLAIN && !may_cross_the_bus(pass, atomic);
-    case ATOMIC_FADD:
-        return atomic->type == TYPE_F32 && space_of(pass, atomic) == SPACE_LOCAL &&
-               chip_has_opcode(pass->chip, OP_DS_ADD_F32);
     default: return false;
     }
 }
@@ -184,5 +212,7 @@ ValueId expand_atomic(Expander *pass, const Value *value) {
         return update_in_loop(pass, value);
     if (value->op == IR_CMPXCHG || value->predicate == ATOMIC_XCHG)
         return value->type == integer_type(width) ? ALREADY_LEGAL : update_as_integer(pass, value);
+    if (type_is_float(value->type))
+        return expand_float_update(pass, value);
     return has_instruction(pass, value) ? ALREADY_LEGAL : update_in_loop(pass, value);
 }

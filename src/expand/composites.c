@@ -273,13 +273,28 @@ static bool has_packed_form(const Expander *pass, const Value *value) {
     case IR_MINNUM:
     case IR_MAXNUM:
     case IR_CANONICALIZE: return halves;
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR:
+    case IR_SMIN:
+    case IR_SMAX:
+    case IR_UMIN:
+    case IR_UMAX:
+    case IR_UADD_SAT:
+    case IR_SADD_SAT:
+    case IR_USUB_SAT:
+    case IR_SSUB_SAT:
+        return element == TYPE_I16 && chip_has(pass->chip, FEATURE_PACKED_16_BIT_INSTS);
     default: return false;
     }
 }
 
 static ValueId pair_of(Expander *pass, ValueId vector, unsigned index) {
     Type pair = vector_type(type_element(type_of(pass, vector)), 2);
-    if (pair == TYPE_V2F16)
+    if (type_bits(pair) == 32)
         return cast(pass, IR_BITCAST, pair, dword_of(pass, vector, index));
     ValueId low = member_of(pass, vector, 2 * index);
     return assemble_members(pass, pair, (ValueId[]){low, member_of(pass, vector, 2 * index + 1)});
@@ -291,22 +306,26 @@ static ValueId expand_by_pairs(Expander *pass, const Value *value) {
     if (length == 2) {
         for (uint32_t i = 0; i < value->operand_count; i++)
             value->operands[i] = as_carrier(pass, value->operands[i]);
-        return expand_float(pass, value);
+        return pair == TYPE_V2I16 ? ALREADY_LEGAL : expand_float(pass, value);
     }
-    ValueId *members = new_values(pass, length);
-    for (unsigned i = 0; i + 1 < length; i += 2) {
+    bool fills_dword = type_bits(pair) == 32;
+    ValueId *pieces = new_values(pass, length); // Dwords of 16-bit pairs, or else members.
+    ValueId *next = pieces;
+    for (unsigned i = 0; i < length / 2; i++) {
         ValueId operands[MAX_ELEMENTWISE_OPERANDS];
         for (uint32_t k = 0; k < value->operand_count; k++)
-            operands[k] = pair_of(pass, value->operands[k], i / 2);
+            operands[k] = pair_of(pass, value->operands[k], i);
         ValueId result = emit_like(pass, value, pair, operands);
-        members[i] = member_of(pass, result, 0);
-        members[i + 1] = member_of(pass, result, 1);
+        *next++ = fills_dword ? dword_of(pass, result, 0) : member_of(pass, result, 0);
+        if (!fills_dword)
+            *next++ = member_of(pass, result, 1);
     }
-    if (length % 2)
-        members[length - 1] = element_of_result(pass, value, length - 1);
-    ValueId result = new_stand_in(pass, value->type, members, length);
-    return pair == TYPE_V2F16 ? reinterpret_bits(pass, value->type, result)
-                              : assemble_members(pass, value->type, members);
+    if (length % 2) {
+        ValueId last = element_of_result(pass, value, length - 1);
+        *next = fills_dword ? dword_of(pass, last, 0) : last;
+    }
+    return fills_dword ? value_from_dwords(pass, value->type, pieces, 0)
+                       : assemble_members(pass, value->type, pieces);
 }
 
 static ValueId expand_bitwise_by_dwords(Expander *pass, const Value *value) {

@@ -15,6 +15,10 @@ static ValueId float_from_bfloat(Expander *pass, ValueId number) {
 
 // To nearest even. A NaN would carry into its exponent, so it is made quiet and cut off instead.
 static ValueId bfloat_from_float(Expander *pass, ValueId number, unsigned flags) {
+    if (chip_has_opcode(pass->chip, OP_V_CVT_PK_BF16_F32))
+        return narrowed(
+            pass, TYPE_BF16,
+            emit_operation(pass, IR_PACK_BFLOATS, TYPE_I32, (ValueId[]){number, number}, 2, 0));
     ValueId bits = dword_of(pass, number, 0);
     ValueId is_odd = with_constant(pass, IR_AND, with_constant(pass, IR_LSHR, bits, 16), 1);
     ValueId rounded =

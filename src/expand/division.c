@@ -219,11 +219,25 @@ static Division divide_bit_by_bit(Expander *pass, ValueId numerator, ValueId div
     return result;
 }
 
+// A divisor that does not fit 32 bits exceeds a numerator that does.
+static Division divide_short_numerator(Expander *pass, ValueId numerator, ValueId divisor) {
+    ValueId top = dword_of(pass, numerator, 0);
+    Division result = divide_by_inverse(pass, top, dword_of(pass, divisor, 0));
+    ValueId exceeds = compare_with(pass, ICMP_NE, dword_of(pass, divisor, 1), 0);
+    result.quotient = choose(pass, exceeds, i32_constant(pass, 0), result.quotient);
+    result.quotient = cast(pass, IR_ZEXT, TYPE_I64, result.quotient);
+    result.remainder = cast(pass, IR_ZEXT, TYPE_I64, choose(pass, exceeds, top, result.remainder));
+    return result;
+}
+
 static Division divide_unsigned(Expander *pass, ValueId numerator, ValueId divisor) {
     unsigned width = width_of(pass, numerator);
     if (width > 64)
         return divide_bit_by_bit(pass, numerator, divisor);
-    if (width == 32 && known_unsigned_bits(known_of(pass, numerator)) <= FLOAT_DIVISION_BITS)
+    unsigned bits = known_unsigned_bits(known_of(pass, numerator));
+    if (width == 64 && bits <= 32)
+        return divide_short_numerator(pass, numerator, divisor);
+    if (width == 32 && bits <= FLOAT_DIVISION_BITS)
         return divide_in_floats(pass, numerator, divisor, false);
     return divide_by_inverse(pass, numerator, divisor);
 }

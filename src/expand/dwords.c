@@ -3,11 +3,6 @@
 // bytes that only pass through are not unpacked and packed again.
 #include "expand/emit.h"
 
-enum {
-    PERM_FIRST_SOURCE = 4, // The selector of the lowest byte of v_perm_b32's first operand.
-    PERM_ZERO = 0x0c,
-};
-
 // Some bits of an i32, from `first_bit` on.
 typedef struct {
     ValueId source;
@@ -136,6 +131,13 @@ static ValueId pack_small_integers(Expander *pass, ValueId vector, unsigned inde
     if (source)
         return source;
     if (width == 16 && count == 2) {
+        const Value *first_half = value_of(pass, slices[0].source);
+        const Value *second_half = value_of(pass, slices[1].source);
+        if (first_half->op == IR_PACK_BFLOATS && second_half->op == IR_PACK_BFLOATS &&
+            slices[0].first_bit + slices[1].first_bit == 0)
+            return emit_operation(pass, IR_PACK_BFLOATS, TYPE_I32,
+                                  (ValueId[]){first_half->operands[0], second_half->operands[0]}, 2,
+                                  0);
         ValueId low = cast(pass, IR_BITCAST, TYPE_I16, elements[0]);
         return pack_pair(pass, TYPE_V2I16, low, cast(pass, IR_BITCAST, TYPE_I16, elements[1]));
     }

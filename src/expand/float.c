@@ -156,6 +156,8 @@ static ValueId expand_number_extremum(Expander *pass, const Value *value) {
 }
 
 static ValueId expand_strict_extremum(Expander *pass, const Value *value) {
+    if (chip_has_opcode(pass->chip, OP_V_MINIMUM_F32))
+        return ALREADY_LEGAL;
     ValueId result = bare_extremum(pass, value->op == IR_MINIMUM, value->operands, value->flags);
     if (value->flags & FLAG_NNAN)
         return result;

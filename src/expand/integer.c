@@ -256,6 +256,10 @@ static ValueId saturate_shift(Expander *pass, bool is_signed, ValueId left, Valu
 static ValueId expand_saturation(Expander *pass, const Value *value) {
     ValueId left = value->operands[0];
     ValueId right = value->operands[1];
+    // The unsigned ones are short as they are, and so stay open to the scalar unit.
+    if ((value->op == IR_SADD_SAT || value->op == IR_SSUB_SAT) && value->type == TYPE_I32 &&
+        chip_has_opcode(pass->chip, OP_V_ADD_I32))
+        return ALREADY_LEGAL;
     switch (value->op) {
     case IR_UADD_SAT:
         return binary(pass, IR_ADD, binary(pass, IR_UMIN, left, complement(pass, right)), right);

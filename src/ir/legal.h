@@ -9,6 +9,8 @@
 // carriers.
 //   With FEATURE_PACKED_16_BIT_INSTS, <2 x half> also has fneg, fadd, fmul, fma, minnum, maxnum and
 //   canonicalize. With FEATURE_PACKED_F32_INSTS, <2 x float> has fneg, fadd, fmul and fma.
+//   With the former, <2 x i16> has add, sub, mul, the shifts, the minima and maxima, and the
+//   saturating additions and subtractions.
 // - The pair that HW_DIV_SCALE returns, which is only extracted from.
 // A carrier is built, extracted from at a constant index, bitcast, loaded, stored, passed through
 // a phi, and given to the intrinsics that take it. Scalar carriers and <2 x 16-bit> are selected
@@ -35,6 +37,7 @@
 // i32,
 //   and floor, ceil, trunc and roundeven where the chip has them. minnum and maxnum stand for the
 //   bare instructions, so the expansion has quietened their operands where that is needed.
+// - Where the chip has an instruction: sadd.sat and ssub.sat of i32, minimum and maximum.
 // - The HW_ intrinsics and the other AMDGPU ones, at the types that the chip has an instruction
 // for.
 //   The cross-lane ones work on 32 bits.
@@ -47,8 +50,13 @@
 #define WAVELC_IR_LEGAL_H
 
 #include "ir/function.h"
+#include "isa/opcode.h"
 
 // Whether one load or store of so many bytes is legal, by the rule above.
 bool access_is_legal(const Chip *chip, unsigned space, uint32_t bytes, uint32_t alignment);
+
+// The instruction for a float atomicrmw in an address space, or OP_NONE if the chip has none.
+// A pair of bfloats has the type <2 x i16>. Only the instructions for LDS depend on `returns`.
+Opcode float_atomic_opcode(const Chip *chip, unsigned space, AtomicOp op, Type type, bool returns);
 
 #endif

@@ -96,6 +96,12 @@ static inline unsigned predicate_inverted(unsigned op, unsigned predicate) {
     return predicate ^ (op == IR_FCMP ? FCMP_TRUE : IF_LESS | IF_EQUAL | IF_GREATER);
 }
 
+// Byte selectors of IR_HW_PERM. Those from 0 to 3 choose among the second operand's bytes.
+enum {
+    PERM_FIRST_SOURCE = 4,
+    PERM_ZERO = 0x0c,
+};
+
 typedef enum {
     ATOMIC_XCHG,
     ATOMIC_ADD,

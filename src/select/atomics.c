@@ -1,5 +1,6 @@
 // The atomic operations that a chip has an instruction for. The waits and cache operations that
 // their ordering needs are added later, from the fields that describe the access.
+#include "ir/legal.h"
 #include "select/address.h"
 
 typedef struct {
@@ -28,12 +29,20 @@ static const AtomicForms atomic_forms[ATOMIC_OP_COUNT][2] = {
     [ATOMIC_UMIN] = BOTH_WIDTHS(UMIN, MIN, U),
     [ATOMIC_UINC_WRAP] = BOTH_WIDTHS(INC, INC, U),
     [ATOMIC_UDEC_WRAP] = BOTH_WIDTHS(DEC, DEC, U),
-    [ATOMIC_FADD] = {{{[BY_DS] = OP_DS_ADD_RTN_F32}, OP_DS_ADD_F32}},
 };
 
 static const AtomicForms compare_and_swap[2] = BOTH_WIDTHS(CMPSWAP, CMPST, B);
 // From gfx11 the DS instruction takes its two values in the order of the others.
 static const AtomicForms compare_and_store[2] = BOTH_WIDTHS(CMPSWAP, CMPSTORE, B);
+
+static AtomicForms forms_for_floats(const Chip *chip, const Value *value) {
+    AtomicOp op = value->predicate;
+    return (AtomicForms){
+        {[BY_GLOBAL] = float_atomic_opcode(chip, SPACE_GLOBAL, op, value->type, true),
+         [BY_FLAT] = float_atomic_opcode(chip, SPACE_FLAT, op, value->type, true),
+         [BY_DS] = float_atomic_opcode(chip, SPACE_LOCAL, op, value->type, true)},
+        float_atomic_opcode(chip, SPACE_LOCAL, op, value->type, false)};
+}
 
 static unsigned gather_data(Selector *selector, const Value *value, MemoryFamily family,
                             bool expected_comes_first, Operand data[2]) {
@@ -53,13 +62,18 @@ static unsigned gather_data(Selector *selector, const Value *value, MemoryFamily
 
 Operand select_atomic(Selector *selector, ValueId id) {
     const Value *value = selector_value(selector, id);
-    if (type_is_vector(value->type) ||
-        (type_bits(value->type) != 32 && type_bits(value->type) != 64))
+    if (type_bits(value->type) != 32 && type_bits(value->type) != 64)
         refuse_value(selector, value);
     unsigned dwords = type_registers(selector, value->type);
     bool has_old_order = chip_has_opcode(selector->chip, OP_DS_CMPST_B32);
     const AtomicForms *forms = has_old_order ? compare_and_swap : compare_and_store;
     forms = (value->op == IR_CMPXCHG ? forms : atomic_forms[value->predicate]) + (dwords - 1);
+
+    AtomicForms float_forms;
+    if (!forms->by_family[BY_DS]) {
+        float_forms = forms_for_floats(selector->chip, value);
+        forms = &float_forms;
+    }
 
     Address address = address_of_access(selector, value);
     Opcode opcode = forms->by_family[address.family];

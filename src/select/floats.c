@@ -19,6 +19,7 @@ typedef struct {
 #define ALL_WIDTHS(name) OP_V_##name##_F16, OP_V_##name##_F32, OP_V_##name##_F64
 #define UP_TO_F32(unit, name) OP_##unit##_##name##_F16, OP_##unit##_##name##_F32
 #define ONLY_32(name) [FORM_32] = OP_##name
+#define PAIR(name) [FORM_PACKED_16] = OP_V_PK_##name
 
 static const DirectForms direct_forms[IR_OP_COUNT] = {
     [IR_FADD] = {{ALL_WIDTHS(ADD), OP_V_PK_ADD_F16, OP_V_PK_ADD_F32}, {UP_TO_F32(S, ADD)}},
@@ -60,6 +61,23 @@ static const DirectForms direct_forms[IR_OP_COUNT] = {
     [IR_HW_MUL_I24] = {.vector = {ONLY_32(V_MUL_I32_I24)}},
     [IR_HW_MULHI_U24] = {.vector = {ONLY_32(V_MUL_HI_U32_U24)}},
     [IR_HW_MULHI_I24] = {.vector = {ONLY_32(V_MUL_HI_I32_I24)}},
+    [IR_ADD] = {.vector = {PAIR(ADD_U16)}},
+    [IR_SUB] = {.vector = {PAIR(SUB_U16)}},
+    [IR_MUL] = {.vector = {PAIR(MUL_LO_U16)}},
+    [IR_SHL] = {.vector = {PAIR(LSHLREV_B16)}},
+    [IR_LSHR] = {.vector = {PAIR(LSHRREV_B16)}},
+    [IR_ASHR] = {.vector = {PAIR(ASHRREV_I16)}},
+    [IR_SMIN] = {.vector = {PAIR(MIN_I16)}},
+    [IR_SMAX] = {.vector = {PAIR(MAX_I16)}},
+    [IR_UMIN] = {.vector = {PAIR(MIN_U16)}},
+    [IR_UMAX] = {.vector = {PAIR(MAX_U16)}},
+    [IR_UADD_SAT] = {.vector = {PAIR(ADD_U16)}},
+    [IR_USUB_SAT] = {.vector = {PAIR(SUB_U16)}},
+    [IR_SADD_SAT] = {.vector = {ONLY_32(V_ADD_I32), PAIR(ADD_I16)}},
+    [IR_SSUB_SAT] = {.vector = {ONLY_32(V_SUB_I32), PAIR(SUB_I16)}},
+    [IR_MINIMUM] = {{ALL_WIDTHS(MINIMUM)}, {UP_TO_F32(S, MINIMUM)}},
+    [IR_MAXIMUM] = {{ALL_WIDTHS(MAXIMUM)}, {UP_TO_F32(S, MAXIMUM)}},
+    [IR_PACK_BFLOATS] = {.vector = {ONLY_32(V_CVT_PK_BF16_F32)}},
     [IR_BITREVERSE] = {{ONLY_32(V_BFREV_B32)}, {ONLY_32(S_BREV_B32)}},
     [IR_FIND_HIGH_BIT] = {{ONLY_32(V_FFBH_U32)}, {ONLY_32(S_FLBIT_I32_B32)}},
     [IR_FIND_LOW_BIT] = {{ONLY_32(V_FFBL_B32)}, {ONLY_32(S_FF1_I32_B32)}},
@@ -102,6 +120,7 @@ static TypeForm form_of(Type type) {
     case TYPE_F32:
     case TYPE_I32: return FORM_32;
     case TYPE_F64: return FORM_64;
+    case TYPE_V2I16:
     case TYPE_V2F16: return FORM_PACKED_16;
     case TYPE_V2F32: return FORM_PACKED_32;
     default: return FORM_COUNT;
@@ -133,7 +152,8 @@ bool needs_vector_unit(const Selector *selector, const Value *value) {
 
 // A vector of two equal halves is one constant that both halves read, and may then be inline.
 static Operand packed_source(Selector *selector, ValueId id) {
-    Operand source = modified_operand_of(selector, id, MOD_NEG | MOD_NEG_HI);
+    bool is_float = type_is_float(ir_type(selector->ir, id));
+    Operand source = modified_operand_of(selector, id, is_float ? MOD_NEG | MOD_NEG_HI : 0);
     const Value *build = selector_value(selector, id);
     bool is_negated = build->op == IR_FNEG;
     if (is_negated)
@@ -167,7 +187,8 @@ static bool reads_high_halves(const Chip *chip, Opcode opcode) {
 
 static Operand vector_source(Selector *selector, Opcode opcode, unsigned index, ValueId id) {
     Slot slot = opcode_table[opcode].sources[index];
-    if (slot.type == SLOT_PACKED_F16 || slot.type == SLOT_PACKED_F32)
+    if (slot.type == SLOT_PACKED_I16 || slot.type == SLOT_PACKED_F16 ||
+        slot.type == SLOT_PACKED_F32)
         return packed_source(selector, id);
     bool is_float = type_is_float(ir_type(selector->ir, id));
     unsigned allowed = is_float && (slot.traits & SLOT_TAKES_NEG) ? MOD_NEG | MOD_ABS : 0;
@@ -198,6 +219,11 @@ static unsigned adapt_sources(Selector *selector, const Value *value, Opcode *op
         sources[1] = negated(sources[1], value->type);
     if (value->op == IR_LDEXP && value->type == TYPE_F16)
         sources[1] = clamp_to_i16(selector, sources[1]);
+    if (value->op == IR_SHL || value->op == IR_LSHR || value->op == IR_ASHR) {
+        Operand amount = sources[1];
+        sources[1] = sources[0];
+        sources[0] = amount;
+    }
     if (value->op != IR_CANONICALIZE)
         return value->operand_count;
     sources[1] = sources[0];
@@ -266,6 +292,8 @@ Operand select_direct(Selector *selector, const Value *value) {
     unsigned count = adapt_sources(selector, value, &opcode, sources);
     Inst inst = begin_alu(selector, opcode, count, sources);
     inst.flags = inst_flags_of(value);
+    if (value->op >= IR_UADD_SAT && value->op <= IR_SSUB_SAT)
+        inst.alu.clamp = true;
     if ((modifiers & MOD_HIGH) && selector->chip->real_true16)
         inst.flags |= INST_TRUE16;
     result = finish_alu(selector, &inst);

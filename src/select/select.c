@@ -32,6 +32,7 @@ static Operand select_by_width(Selector *selector, const Value *value) {
     case TYPE_I1: return select_boolean_logic(selector, value);
     case TYPE_I32: return select_integer(selector, value);
     case TYPE_I64: return select_wide_integer(selector, value);
+    case TYPE_V2I16: return select_direct(selector, value);
     default: refuse_value(selector, value);
     }
 }

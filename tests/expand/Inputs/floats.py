@@ -138,6 +138,8 @@ def bfloat_operations():
     yield Case(t, [t, t], call("copysign", t, 2), reference=np.copysign)
     yield Case("i1", [t, t], "%r = fcmp olt bfloat %a, %b", reference=np.less)
     yield Case("double", [t], "%r = fpext bfloat %a to double", reference=lambda a: a)
+    pair = "%r = fptrunc <2 x float> %a to <2 x bfloat>"
+    yield Case("<2 x bfloat>", ["<2 x float>"], pair, reference=nearest_bfloat)
     for source in ["float", "double"]:
         yield Case(t, [source], f"%r = fptrunc {source} %a to bfloat", reference=nearest_bfloat)
 
@@ -189,4 +191,5 @@ def flushing_cases():
 
 
 run(list(cases()))
+run(list(bfloat_operations()), chips=["gfx950"])
 run(list(flushing_cases()), FLUSH)

@@ -70,10 +70,11 @@ def integer_bytes(rng, width, count, position):
     size = slot_bytes(f"i{width}")
     sign, middle = 1 << width - 1, 1 << width // 2
     edges = [0, 1, 2, 3, -1, -2, sign, sign - 1, sign + 1, middle, middle - 1]
+    pool = rng.bytes(size * count)
+    shifts = (rng.integers(8 * size, size=count) * (rng.random(count) < 0.7)).tolist()
     random = [
-        (int.from_bytes(rng.bytes(size), "little") >> int(rng.integers(8 * size)) * (i % 3 > 0))
-        * int(rng.choice([1, -1]))
-        for i in range(count)
+        int.from_bytes(pool[i * size : (i + 1) * size], "little", signed=True) >> shift
+        for i, shift in enumerate(shifts)
     ]
     values = edge_and_random_values(edges, random, position)
     return b"".join((value % (1 << 8 * size)).to_bytes(size, "little") for value in values)

@@ -84,6 +84,7 @@ def cases():
         for shift in ["lshr", "ashr"]:
             narrowing = f"%n = {shift} {t} %a, {dropped}; %m = {shift} {t} %b, {dropped}"
             yield from general_division(t, width, narrowing)
+    yield from general_division("i64", 64, "%n = lshr i64 %a, 32; %m = add i64 %b, 0")
     for width in [8, 32, 64]:
         yield from constant_division(f"i{width}", width)
 

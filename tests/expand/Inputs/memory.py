@@ -96,6 +96,23 @@ def atomics():
         )
 
 
+def float_atomics():
+    """With the promises that let a chip use its instructions."""
+    promises = ", !amdgpu.no.fine.grained.memory !0, !amdgpu.ignore.denormal.mode !0"
+    kinds = [(t, op) for t in ["float", "double"] for op in ["fadd", "fmin", "fmax"]]
+    for t, op in [*kinds, ("<2 x half>", "fadd")]:
+        whole = "<2 x i8>" if t[0] == "<" else "i8"
+        for pointer_type, base in SPACES[:2]:
+            p = f"{pointer_type} {base}"
+            yield Case(
+                t,
+                [MEMORY, whole, whole],
+                f"%x = sitofp {whole} %b to {t}; %y = sitofp {whole} %c to {t}; store {t} %x, {p};"
+                f"%old = atomicrmw {op} {p}, {t} %y {ATOMIC}{promises};"
+                f"%new = load {t}, {p}; %half = fmul {t} %old, %old; %r = fsub {t} %half, %new",
+            )
+
+
 def flat_atomics():
     for pointer_type, base in SPACES:
         for op in ["add", "nand"]:
@@ -104,5 +121,5 @@ def flat_atomics():
             yield atomic_in(pointer_type, base, "i64", update)
 
 
-run([*accesses(), *bulk_transfers(), *atomics()])
+run([*accesses(), *bulk_transfers(), *atomics(), *float_atomics()])
 run(list(flat_atomics()), "noinline optnone", [chip for chip in CHIPS if chip != "gfx600"])

@@ -1,6 +1,6 @@
 """Vectors and aggregates: arithmetic, casts, indices, shuffles, phis and reductions."""
 
-from harness import Case, bits_of, element_of, run
+from harness import MEMORY, Case, bits_of, element_of, run
 
 INTEGERS = ["<1 x i32>", "<3 x i8>", "<8 x i8>", "<2 x i16>", "<5 x i16>", "<3 x i64>"]
 FLOATS = ["<2 x half>", "<3 x half>", "<8 x half>", "<2 x float>", "<5 x float>", "<2 x double>"]
@@ -33,6 +33,35 @@ def arithmetic(t, ops, compare):
     yield Case(t, [t, t, t], f"%f = {compare} {t} %a, %b; %r = select {flags} %f, {t} %a, {t} %c")
 
 
+def packed_integers():
+    t = "<4 x i16>"
+    for name in ["smin", "smax", "umin", "umax", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat"]:
+        yield Case(t, [t, t], f"%r = call {t} @llvm.{name}({t} %a, {t} %b)")
+    for op in ["shl", "lshr", "ashr"]:
+        yield Case(t, [t, t], f"%s = and {t} %b, splat (i16 15); %r = {op} {t} %a, %s")
+    for constant in ["splat (i16 -3)", "splat (i16 15360)", "<i16 1, i16 0, i16 -1, i16 700>"]:
+        yield Case(t, [t], f"%r = sub {t} {constant}, %a")
+
+
+def repacked_loads():
+    """Neighbouring narrow loads are merged, and their bytes then followed into the vector."""
+    for element, order in [
+        ("i8", "01234567"),
+        ("i8", "17260094"),
+        ("i16", "0132"),
+        ("i16", "2345"),
+    ]:
+        t = f"<{len(order)} x {element}>"
+        body = f"%v0 = freeze {t} zeroinitializer"
+        for i, place in enumerate(order):
+            body += (
+                f"; %p{i} = getelementptr {element}, ptr addrspace(1) %a, i32 {place};"
+                f"%e{i} = load {element}, ptr addrspace(1) %p{i};"
+                f"%v{i + 1} = insertelement {t} %v{i}, {element} %e{i}, i32 {i}"
+            )
+        yield Case(t, [MEMORY], f"{body}; %r = freeze {t} %v{len(order)}")
+
+
 def bitcast(source, middle, result):
     """Through a type in which one element changes, so that nothing folds away."""
     element, count = element_of(middle)
@@ -62,6 +91,8 @@ def cases():
             f"%v = extractvalue {pair} %p, 0; %o = extractvalue {pair} %p, 1;"
             f"%r = select <{count} x i1> %o, {t} %a, {t} %v",
         )
+    yield from packed_integers()
+    yield from repacked_loads()
     for t in FLOATS:
         element, _ = element_of(t)
         yield from movement(t)
