@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
 """Check that llc's own wait and hazard passes find nothing missing in wavelc's final code.
 
-Each NAME.ll is compiled to machine IR as it is just before it is encoded. llc-22 reads that, once
-with no passes and once with those passes. Whatever they add is reported, unless it is of a class
-below, in which llc is only more cautious than the hardware needs.
+Each NAME.ll is compiled to machine IR as it is just before it is encoded. llc-22 runs those passes
+on that. Whatever they add is reported, unless it is of a class in is_only_cautious.
 """
 
 import argparse
@@ -26,22 +25,22 @@ class Gap:
     """The remedies that stand between two other instructions, or at the end of a block."""
 
     function: str
-    before: str
+    
     remedies: list[str]
     after: str
 
 
 def gaps_of(mir: str) -> Iterator[Gap]:
     for name, body in re.findall(r"^name: +(\S+).*?^body:.*?\n(.*?)^\.\.\.", mir, re.M | re.S):
-        before, remedies = "", []
+        remedies: list[str] = []
         for line in [*map(str.strip, body.splitlines()), "end"]:
             if not line or line.startswith(("successors:", "liveins:")):
                 continue
             if REMEDY.match(line):
                 remedies.append(line)
             else:
-                yield Gap(name, before, remedies, line)
-                before, remedies = line, []
+                yield Gap(name, remedies, line)
+                remedies = []
 
 
 def demands_of(remedies: list[str], cpu: str) -> dict[str, int]:
@@ -88,11 +87,13 @@ def missing_from(ours: Gap, theirs: Gap, cpu: str) -> set[str]:
     return {name for name, strength in wanted.items() if strength > have.get(name, 0)}
 
 
-def is_only_cautious(gap: Gap, missing: set[str]) -> bool:
+def is_only_cautious(gap: Gap, missing: set[str], moved: set[str]) -> bool:
+    """`moved` is what llc has taken out of the gaps before this one."""
     # Releasing the VGPRs early is optional, and the s_nop belongs to it.
     if gap.after.startswith("S_ENDPGM") and "S_SENDMSG" in missing:
         return missing <= {"S_SENDMSG", "S_NOP"}
-    return False
+    # In wave64 on gfx11, llc merges a wait for an SGPR write into the next such wait.
+    return missing <= moved & {"sa_sdst", "va_sdst", "va_vcc"}
 
 
 def run(command: list[str], text: str | None = None) -> str:
@@ -104,17 +105,18 @@ def findings_for(source: Path, options: argparse.Namespace) -> Iterator[str]:
     target = [TRIPLE, f"-mcpu={cpu}", *shlex.split(options.flags)]
     own = [*shlex.split(options.own_flags), f"-stop-after={options.last_pass}"]
     mir = run([str(options.build / "wavelc"), *target, *own, str(source), "-o", "-"])
-    plain, checked = (
-        list(gaps_of(run(["llc-22", *target, "-x", "mir", f"-run-pass={passes}"], mir)))
-        for passes in ("none", LLC_PASSES)
-    )
+    plain = list(gaps_of(mir))
+    checked = list(gaps_of(run(["llc-22", *target, "-x", "mir", f"-run-pass={LLC_PASSES}"], mir)))
     if len(plain) != len(checked) or not plain:
         yield f"llc made {len(checked)} instructions of {len(plain)}"
         return
+    moved: set[str] = set()
     for ours, theirs in zip(plain, checked, strict=True):
         missing = missing_from(ours, theirs, cpu)
-        if missing and not is_only_cautious(theirs, missing):
-            yield f"{ours.function}: llc has {theirs.remedies} for {ours.remedies} before {ours.after}"
+        if missing and not is_only_cautious(theirs, missing, moved):
+            place = f"{ours.function}, before {ours.after}"
+            yield f"{place}: llc has {theirs.remedies} for {ours.remedies}"
+        moved = (moved - missing) | missing_from(theirs, ours, cpu)
 
 
 def main() -> int:

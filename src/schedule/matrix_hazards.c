@@ -29,7 +29,7 @@ static Distances f64_distances(const Chip *chip, unsigned passes, const Inst *la
     bool is_free = has_xdl ? opcode_is(later->opcode, OPCODE_XDL) : !is_f64(later);
     if (passes == 4)
         return (Distances){4, is_free ? 0 : 4, 6, 6, 9, 6, 0};
-    return (Distances){0, is_free ? 0 : passes + 1, passes + 3, passes + 3, 18, 11, 0};
+    return (Distances){0, is_free ? 0 : passes + 1, passes + 3, passes + 3, 18, passes + 3, 0};
 }
 
 static Distances distances_after(const Chip *chip, const Inst *matrix, const Inst *later) {
@@ -45,7 +45,7 @@ static Distances distances_after(const Chip *chip, const Inst *matrix, const Ins
     unsigned same = passes == 2 ? 2 : 0;
     bool into_xdl = opcode_is(later->opcode, OPCODE_XDL);
     if (!opcode_is(matrix->opcode, OPCODE_XDL))
-        return (Distances){same, into_xdl ? 0 : passes, done - 1, done - 1, done - 1, done - 1, 0};
+        return (Distances){same, passes, done - 1, done - 1, done - 1, done - 1, 0};
     unsigned overlapping = passes + 1;
     if (chip_has(chip, FEATURE_GFX950_INSTS)) {
         overlapping += passes > 2 || into_xdl;
@@ -69,7 +69,8 @@ static unsigned before_next_matrix(const Chip *chip, const Inst *matrix, const I
     if (!operands_overlap(accumulator, result))
         return 0;
     bool is_same = accumulator.reg == result.reg && accumulator.dwords == result.dwords &&
-                   opcode_passes(chip, matrix->opcode) == opcode_passes(chip, next->opcode);
+                   opcode_passes(chip, matrix->opcode) == opcode_passes(chip, next->opcode) &&
+    !(chip_has(chip, FEATURE_HAZARD_FORWARDING) && opcode_is(matrix->opcode, OPCODE_XDL) && !opcode_is(next->opcode, OPCODE_XDL));
     return is_same ? distances.same_accumulator : distances.overlapping_accumulator;
 }
 
