@@ -25,7 +25,7 @@ class Gap:
     """The remedies that stand between two other instructions, or at the end of a block."""
 
     function: str
-    
+
     remedies: list[str]
     after: str
 
@@ -34,7 +34,7 @@ def gaps_of(mir: str) -> Iterator[Gap]:
     for name, body in re.findall(r"^name: +(\S+).*?^body:.*?\n(.*?)^\.\.\.", mir, re.M | re.S):
         remedies: list[str] = []
         for line in [*map(str.strip, body.splitlines()), "end"]:
-            if not line or line.startswith(("successors:", "liveins:")):
+            if not line or line.startswith(("successors:", "liveins:", ";")):
                 continue
             if REMEDY.match(line):
                 remedies.append(line)
