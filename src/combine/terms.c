@@ -211,9 +211,9 @@ AddressSum find_address_sum(AddressBuilder *builder, ValueId pointer) {
         if (steps > 0 && !is_divergent(&builder->uniformity, walk.sum.root) &&
             !value_is_constant(index))
             break;
-        Extension extension = type_bits(index->type) >= width     ? EXTENSION_NONE
-                              : step->flags & FLAG_UNSIGNED_INDEX ? EXTENSION_ZERO
-                                                                  : EXTENSION_SIGN;
+        Extension extension = step->flags & FLAG_UNSIGNED_INDEX ? EXTENSION_ZERO : EXTENSION_SIGN;
+        if (type_bits(index->type) >= width)
+            extension = EXTENSION_NONE;
         collect(&walk, step->operands[1], extension, (uint64_t)step->scale, 0);
         walk.sum.root = step->operands[0];
     }

@@ -120,9 +120,9 @@ static void print_value(const Printer *printer, ValueId id) {
             buffer_printf(out, "%016" PRIX64, value->words[i]);
         break;
     case IR_AGGREGATE_CONSTANT: {
-        const char *brackets = type_is_vector(value->type)            ? "<>"
-                               : type_kind(value->type) == KIND_ARRAY ? "[]"
-                                                                      : "{}";
+        const char *brackets = type_kind(value->type) == KIND_ARRAY ? "[]" : "{}";
+        if (type_is_vector(value->type))
+            brackets = "<>";
         buffer_char(out, brackets[0]);
         print_operands(printer, value, 0);
         buffer_char(out, brackets[1]);

@@ -175,6 +175,13 @@ static bool atomic_type_is_valid(const Value *value) {
     return value->predicate < ATOMIC_OP_COUNT && is_scalar_integer(value->type);
 }
 
+static bool ordering_is_valid(unsigned op, unsigned ordering) {
+    if (op != IR_LOAD && op != IR_STORE)
+        return ordering >= ORDERING_MONOTONIC;
+    return ordering != ORDERING_ACQ_REL &&
+           ordering != (op == IR_LOAD ? ORDERING_RELEASE : ORDERING_ACQUIRE);
+}
+
 static const char *check_access(const Value *value, Type address, Type moved) {
     Access access = value->access;
     if (!is_scalar_pointer(address))
@@ -183,12 +190,7 @@ static const char *check_access(const Value *value, Type address, Type moved) {
         return "it cannot move this type";
     if (access.narrow_bytes && (moved != TYPE_I32 || access.narrow_bytes > 2))
         return "a narrow access moves one or two bytes of an i32";
-    bool allowed = value->op == IR_LOAD
-                       ? access.ordering != ORDERING_RELEASE && access.ordering != ORDERING_ACQ_REL
-                   : value->op == IR_STORE
-                       ? access.ordering != ORDERING_ACQUIRE && access.ordering != ORDERING_ACQ_REL
-                       : access.ordering >= ORDERING_MONOTONIC;
-    return allowed ? NULL : "it cannot have this ordering";
+    return ordering_is_valid(value->op, access.ordering) ? NULL : "it cannot have this ordering";
 }
 
 static bool call_is_valid(const Function *function, const Value *call) {

@@ -305,7 +305,9 @@ void lexer_advance(Lexer *lexer) {
 
 uint32_t lexer_skip_group(Lexer *lexer) {
     const char *opening = lexer->token.text.bytes;
-    const char *stops = *opening == '{' ? "{}\";/" : *opening == '(' ? "()\";/" : "[]\";/";
+    const char *stops = *opening == '{' ? "{}\";/" : "()\";/";
+    if (*opening == '[')
+        stops = "[]\";/";
     const char *at = opening + 1;
     for (uint32_t depth = 1; depth;) {
         at += strcspn(at, stops);

@@ -18,7 +18,8 @@ static uint64_t narrow_double(uint64_t bits, Type type) {
     double value = double_from_bits(bits);
     if (__builtin_isnan(value)) {
         unsigned width = type_bits(type);
-        unsigned fraction_bits = type == TYPE_F32 ? 23 : type == TYPE_F16 ? 10 : 7;
+        unsigned exponent_bits = type == TYPE_F16 ? 5 : 8;
+        unsigned fraction_bits = width - 1 - exponent_bits;
         uint64_t fraction = (bits & low_bits(52)) >> (52 - fraction_bits);
         return (bits >> 63) << (width - 1) | (low_bits(width - 1) & ~low_bits(fraction_bits)) |
                (fraction ? fraction : UINT64_C(1) << (fraction_bits - 1));

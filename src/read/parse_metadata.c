@@ -136,13 +136,17 @@ static bool excludes_private(Items ranges) {
 
 // The attachments that speak by being there.
 static uint16_t trait_named(String name) {
-    return string_is(name, "nontemporal")        ? ACCESS_NONTEMPORAL
-           : string_is(name, "invariant.load")   ? ACCESS_INVARIANT | ACCESS_UNCLOBBERED
-           : string_is(name, "amdgpu.noclobber") ? ACCESS_UNCLOBBERED
-           : string_is(name, "amdgpu.no.fine.grained.memory") ? ACCESS_NO_FINE_GRAINED
-           : string_is(name, "amdgpu.no.remote.memory")       ? ACCESS_NO_REMOTE
-           : string_is(name, "amdgpu.ignore.denormal.mode")   ? ACCESS_IGNORES_DENORMAL_MODE
-                                                              : 0;
+    if (string_is(name, "nontemporal"))
+        return ACCESS_NONTEMPORAL;
+    if (string_is(name, "invariant.load"))
+        return ACCESS_INVARIANT | ACCESS_UNCLOBBERED;
+    if (string_is(name, "amdgpu.noclobber"))
+        return ACCESS_UNCLOBBERED;
+    if (string_is(name, "amdgpu.no.fine.grained.memory"))
+        return ACCESS_NO_FINE_GRAINED;
+    if (string_is(name, "amdgpu.no.remote.memory"))
+        return ACCESS_NO_REMOTE;
+    return string_is(name, "amdgpu.ignore.denormal.mode") ? ACCESS_IGNORES_DENORMAL_MODE : 0;
 }
 
 void parse_instruction_attachment(Parser *parser, Value *instruction) {
@@ -180,12 +184,15 @@ static void parse_group_size(Parser *parser, uint16_t *sizes) {
 }
 
 static String *argument_string(Parameter *parameter, String name) {
-    return string_is(name, "kernel_arg_name")          ? &parameter->source_name
-           : string_is(name, "kernel_arg_type")        ? &parameter->source_type
-           : string_is(name, "kernel_arg_base_type")   ? &parameter->source_base_type
-           : string_is(name, "kernel_arg_access_qual") ? &parameter->access_qualifier
-           : string_is(name, "kernel_arg_type_qual")   ? &parameter->type_qualifiers
-                                                       : NULL;
+    if (string_is(name, "kernel_arg_name"))
+        return &parameter->source_name;
+    if (string_is(name, "kernel_arg_type"))
+        return &parameter->source_type;
+    if (string_is(name, "kernel_arg_base_type"))
+        return &parameter->source_base_type;
+    if (string_is(name, "kernel_arg_access_qual"))
+        return &parameter->access_qualifier;
+    return string_is(name, "kernel_arg_type_qual") ? &parameter->type_qualifiers : NULL;
 }
 
 void parse_global_attachment(Parser *parser, Global *global) {

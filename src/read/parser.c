@@ -87,10 +87,13 @@ unsigned parse_address_space(Parser *parser) {
     if (!accept(parser, TOKEN_ADDRSPACE))
         return SPACE_FLAT;
     expect(parser, '(');
-    unsigned space;
+    unsigned space = SPACE_FLAT;
     if (at_token(parser, TOKEN_STRING)) { // The data layout's, for allocas, globals or programs.
         String name = parse_string(parser);
-        space = string_is(name, "A") ? SPACE_PRIVATE : string_is(name, "G") ? SPACE_GLOBAL : 0;
+        if (string_is(name, "A"))
+            space = SPACE_PRIVATE;
+        else if (string_is(name, "G"))
+            space = SPACE_GLOBAL;
     } else {
         space = (unsigned)parse_number(parser, MAX_ADDRESS_SPACE, "an address space");
     }

@@ -49,7 +49,9 @@ class Kernel:
             index = self.emit(f"add nsw i32 {index}, {offset - shift}")
             return f"{pointer} " + self.emit(f"getelementptr i8, {pointer} {name}, i32 {index}")
         base = self.emit(f"getelementptr i8, {pointer} {name}, i32 {index}")
-        return f"{pointer} " + self.emit(f"getelementptr i8, {pointer} {base}, i32 {offset - shift}")
+        return f"{pointer} " + self.emit(
+            f"getelementptr i8, {pointer} {base}, i32 {offset - shift}"
+        )
 
     def load(self, kind, address):
         value = self.emit(f"load {kind}, {address}, align {SIZES[kind]}")
@@ -110,7 +112,9 @@ class Kernel:
         kind = self.random.choice(["float", "half"])
         own = self.emit(f"mul i32 %lane, {WINDOW}")
         own = self.emit(f"getelementptr i8, ptr addrspace(3) @lds, i32 {own}")
-        self.lines.append(f"store <{WINDOW // 4} x i32> splat (i32 77), ptr addrspace(3) {own}, align 16")
+        self.lines.append(
+            f"store <{WINDOW // 4} x i32> splat (i32 77), ptr addrspace(3) {own}, align 16"
+        )
         for _ in range(3):
             self.accesses()
         self.lines += ["br label %loop", "loop:", "%i = phi i32 [0, %entry], [%next, %loop]"]
@@ -127,7 +131,9 @@ class Kernel:
         window = self.window(1)
         for i, name in enumerate(self.arithmetic(kind, sums)):
             name = self.emit(f"fadd {kind} {name}, 0.0")  # The sign of a zero may depend on fusing.
-            self.lines.append(f"store {kind} {name}, {self.address(results, window, i * SIZES[kind])}")
+            self.lines.append(
+                f"store {kind} {name}, {self.address(results, window, i * SIZES[kind])}"
+            )
         self.lines.append(f"store i32 {self.words[-1]}, {self.address(results, window, 32)}")
         body = "\n".join(self.lines)
         return f"""@lds = internal addrspace(3) global [{WINDOW * LANES} x i8] undef, align 16
