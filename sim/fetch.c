@@ -47,8 +47,6 @@ static void judge_inst(Wave *wave, Step *step, unsigned half) {
     for (uint32_t i = 0; i < inst_operand_count(inst); i++)
         check_register(wave, inst->operands[i]);
     step->semantics[half] = wave->machine->semantics[inst->opcode];
-    if (!step->semantics[half])
-        wave_fault(wave, NO_LANE, "this instruction is not simulated");
 }
 
 static const Step *decode_step(Wave *wave, uint64_t offset) {

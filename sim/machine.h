@@ -20,13 +20,26 @@ typedef struct {
     uint32_t size;
     uint32_t inst_count; // 2 for dual issue.
     Inst insts[2];
-    const Semantics *semantics[2];
+    const Semantics *semantics[2]; // NULL for what is not simulated.
 } Step;
+
+typedef enum {
+    SPACE_GLOBAL = 1 << 0,
+    SPACE_LDS = 1 << 1,
+    SPACE_SCRATCH = 1 << 2,
+} Space;
+
+typedef struct {
+    Space space;
+    uint64_t address; // In scratch, an offset into the lane's own bytes.
+} Location;
 
 // Sees each instruction just before a wave runs it.
 typedef struct {
     void (*start_wave)(void *context, const Wave *wave); // May be NULL.
     void (*before_step)(void *context, const Wave *wave, const Step *step);
+    // May be NULL. It is called for each lane, and only while `observes_accesses` is set.
+    void (*before_access)(void *context, Location location, unsigned size, bool is_store);
     void *context;
 } Observer;
 
@@ -65,6 +78,7 @@ struct Machine {
     const Kernel *kernel;
     const Launch *launch;
     VEC(Observer) observers;
+    bool observes_accesses;
     bool is_strict;
     uint64_t max_steps;
     uint64_t steps_run;

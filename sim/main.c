@@ -1,4 +1,5 @@
 // wavelc-run: runs one kernel of a code object on a strict simulator and checks its results.
+#include "check/check.h"
 #include "report.h"
 #include "results.h"
 #include "spaces.h"
@@ -106,6 +107,7 @@ static void simulate(const Options *options) {
         vec_push(&arena, &machine.observers, tracing_observer());
     prepare_dispatch(&machine);
     prepare_decoding(&machine);
+    vec_push(&arena, &machine.observers, checking_observer(&machine));
     run_dispatch(&machine);
     if (options->dump_folder)
         dump_buffers(&arena, &launch, options->dump_folder);

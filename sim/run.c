@@ -10,6 +10,17 @@ enum {
     STEPS_PER_TURN = 20000
 };
 
+// An instruction that is not simulated is still known to do nothing if it works lane by lane and
+// every lane is off. So its waits and hazards can be checked.
+static void pass_over(const Wave *wave, const Inst *inst) {
+    bool is_by_lane = (inst_implicit_uses(wave->chip, inst) & IMPLICIT_EXEC) &&
+                      !opcode_is(inst->opcode, OPCODE_CROSS_LANE | OPCODE_GDS_ONLY);
+    for (unsigned i = 0; i < inst->def_count; i++)
+        is_by_lane &= operand_is_vector(inst_defs(inst)[i]);
+    if (!is_by_lane || active_lanes(wave))
+        wave_fault(wave, NO_LANE, "this instruction is not simulated");
+}
+
 static void run_step(Wave *wave) {
     Machine *machine = wave->machine;
     const Step *step = fetch_step(wave);
@@ -22,7 +33,9 @@ static void run_step(Wave *wave) {
         observer->before_step(observer->context, wave, step);
 
     wave->pc += step->size;
-    if (step->inst_count == 2)
+    if (!step->semantics[0] || !step->semantics[step->inst_count - 1])
+        pass_over(wave, &step->insts[0]);
+    else if (step->inst_count == 2)
         execute_dual_issue(wave, step);
     else
         step->semantics[0]->execute(wave, &step->insts[0], step->semantics[0]);

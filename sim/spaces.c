@@ -69,6 +69,15 @@ static uint64_t widening_block(uint64_t lane, uint64_t address, unsigned size) {
     return lane == NO_LANE ? MAX(block, SCALAR_WIDENING) : block;
 }
 
+static void show_observers(const Machine *machine, Location location, unsigned size,
+                           bool is_store) {
+    if (!machine->observes_accesses)
+        return;
+    VEC_FOR_EACH (observer, &machine->observers)
+        if (observer->before_access)
+            observer->before_access(observer->context, location, size, is_store);
+}
+
 void load_memory(const Wave *wave, uint64_t lane, Location from, void *bytes, unsigned size) {
     Allocation allocation = allocation_at(wave, lane, from);
     uint64_t offset = from.address - allocation.address;
@@ -81,6 +90,7 @@ void load_memory(const Wave *wave, uint64_t lane, Location from, void *bytes, un
             out_of_bounds(wave, lane, "load", &allocation, offset, size);
         memset(bytes, GARBAGE_BYTE, size);
     }
+    show_observers(wave->machine, from, size, false);
     memcpy(bytes, allocation.contents.bytes + offset, MIN(size, present));
 }
 
@@ -91,5 +101,6 @@ void store_memory(const Wave *wave, uint64_t lane, Location to, const void *byte
         out_of_bounds(wave, lane, "store", &allocation, offset, size);
     if (!allocation.writable)
         wave_fault(wave, lane, "a store to %s, which is read-only", allocation.name);
+    show_observers(wave->machine, to, size, true);
     memcpy(allocation.contents.bytes + offset, bytes, size);
 }

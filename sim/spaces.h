@@ -14,17 +14,6 @@
 #define LDS_APERTURE (UINT64_C(1) << 48)
 #define SCRATCH_APERTURE (UINT64_C(2) << 48)
 
-typedef enum {
-    SPACE_GLOBAL = 1 << 0,
-    SPACE_LDS = 1 << 1,
-    SPACE_SCRATCH = 1 << 2,
-} Space;
-
-typedef struct {
-    Space space;
-    uint64_t address; // In scratch, an offset into the lane's own bytes.
-} Location;
-
 // Makes the bytes reachable, and returns their address.
 uint64_t map_allocation(Machine *machine, const char *name, Bytes contents, bool writable);
 

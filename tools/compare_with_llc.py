@@ -132,7 +132,7 @@ def check(setup: Setup, source: Path) -> str | None:
         flags = [TRIPLE, f"-mcpu={setup.cpu}", *setup.flags, *setup.own_flags]
         try:
             setup.run(setup.build / "wavelc", *flags, "-filetype=hsaco", source, "-o", code)
-            setup.run(setup.build / "wavelc-run", code, launch, "--dump", work)
+            setup.run(setup.build / "wavelc-run", code, launch, "--dump", work, "--strict")
             if not compare_results(launch, work, reference_results(setup, source, False)):
                 return None
             return compare_results(launch, work, reference_results(setup, source, True))

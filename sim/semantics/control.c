@@ -176,6 +176,12 @@ static void set_register(Wave *wave, const Inst *inst, const Semantics *row) {
                         source(wave, inst, 0));
 }
 
+static void set_vskip(Wave *wave, const Inst *inst, const Semantics *row) {
+    (void)row;
+    if (bit_field(source(wave, inst, 0), source(wave, inst, 1) % 32, 1))
+        wave_fault(wave, NO_LANE, "skipping vector instructions is not simulated");
+}
+
 static void set_float_mode(Wave *wave, const Inst *inst, const Semantics *row) {
     wave->mode = with_field(wave->mode, row->variant, 4, source(wave, inst, 0));
 }
@@ -212,6 +218,7 @@ static void send_message(Wave *wave, const Inst *inst, const Semantics *row) {
 
 static const Semantics rows[] = {
     PLAIN(S_ENDPGM, end_program),
+    PLAIN(S_SETVSKIP, set_vskip),
     PLAIN(S_TRAP, stop),
     PLAIN(S_SETHALT, stop),
     PLAIN(S_CODE_END, stop),
