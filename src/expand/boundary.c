@@ -19,6 +19,17 @@ static Type carrier_for(Type type) {
     return fills_dwords ? dwords_type(type_dwords(type)) : TYPE_VOID;
 }
 
+// An intrinsic is told apart by the size of its types. Assembly just takes the next whole register.
+static Type carrier_in(const Expander *pass, const Value *user, Type type) {
+    Type carrier = carrier_for(type);
+    if (carrier != TYPE_VOID || type == TYPE_VOID)
+        return carrier;
+    if (user->op != IR_INLINE_ASM || type_is_aggregate(type) ||
+        type_dwords(type) > MAX_CARRIER_DWORDS)
+        refuse_operation(pass, user, type);
+    return dwords_type(type_dwords(type));
+}
+
 // Whether a result is one that selection can be asked for, member by member if it has several.
 static bool is_carried_result(const Expander *pass, Type type) {
     if (!type_is_aggregate(type))
@@ -54,9 +65,7 @@ static ValueId move_by_dwords(Expander *pass, const Value *value) {
 
 static ValueId carried_operand(Expander *pass, const Value *user, ValueId operand) {
     Type type = type_of(pass, operand);
-    Type carrier = carrier_for(type);
-    if (carrier == TYPE_VOID)
-        refuse_operation(pass, user, type);
+    Type carrier = carrier_in(pass, user, type);
     return carrier == type ? as_carrier(pass, operand) : reinterpret_bits(pass, carrier, operand);
 }
 
@@ -75,8 +84,6 @@ ValueId expand_boundary(Expander *pass, const Value *value) {
     if (is_carried_result(pass, value->type))
         return ALREADY_LEGAL;
     Value carried = *value;
-    carried.type = carrier_for(value->type);
-    if (carried.type == TYPE_VOID)
-        refuse_operation(pass, value, value->type);
+    carried.type = carrier_in(pass, value, value->type);
     return reinterpret_bits(pass, value->type, emit_legal(pass, &carried));
 }

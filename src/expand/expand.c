@@ -78,10 +78,20 @@ TypeClass operation_class(const Expander *pass, const Value *value) {
     return highest;
 }
 
-// Freezing asks for some fixed value, and whatever a register holds is one.
+// Freezing asks for some fixed value, and whatever a register holds is one. But the operand must
+// stop promising what it may not keep.
 static ValueId expand_freeze(Expander *pass, const Value *value) {
-    ValueId operand = value->operands[0];
-    return value_of(pass, operand)->op == IR_UNDEF ? ir_zero(pass->function, value->type) : operand;
+    enum {
+        PROMISES = FLAG_NSW | FLAG_NUW | FLAG_EXACT | FLAG_DISJOINT | FLAG_NNAN | FLAG_NINF
+    };
+    Value *operand = value_of(pass, value->operands[0]);
+    if (operand->op == IR_UNDEF)
+        return ir_zero(pass->function, value->type);
+    if (operand->flags & PROMISES) {
+        operand->flags &= (uint16_t)~PROMISES;
+        known_bits_forget(&pass->folder.known);
+    }
+    return value->operands[0];
 }
 
 static ValueId expand_scalar(Expander *pass, const Value *value) {

@@ -113,7 +113,7 @@ ValueId dword_of(Expander *pass, ValueId value, unsigned index);
 // All the dwords of a value. The last is filled up by IR_ZEXT, IR_SEXT (scalars) or IR_ANYEXT.
 ValueId *dwords_of(Expander *pass, ValueId value, Op extension);
 ValueId value_from_dwords(Expander *pass, Type type, const ValueId *dwords, unsigned first_bit);
-// The same bits as another type, which is no wider.
+// The same bits as another type, which has no more dwords.
 ValueId reinterpret_bits(Expander *pass, Type type, ValueId value);
 ValueId join_dwords(Expander *pass, ValueId low, ValueId high);
 ValueId expand_bitcast(Expander *pass, const Value *value);

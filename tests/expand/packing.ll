@@ -64,3 +64,25 @@ done:
   store <8 x float> %sum, ptr addrspace(1) %out
   ret void
 }
+
+; Bytes that are loaded one by one and packed in order are the dword of the merged load.
+; RUN: wavelc -mcpu=gfx1100 -stop-after=sink %s -o - | FileCheck %s --check-prefix=MERGED
+; MERGED-LABEL: @gathered
+; MERGED-NOT: perm
+; MERGED: [[DWORD:%[0-9]+]] = load i32
+; MERGED-NEXT: ret i32 [[DWORD]]
+define i32 @gathered(ptr addrspace(1) %first) {
+  %second = getelementptr i8, ptr addrspace(1) %first, i32 1
+  %third = getelementptr i8, ptr addrspace(1) %first, i32 2
+  %fourth = getelementptr i8, ptr addrspace(1) %first, i32 3
+  %a = load i8, ptr addrspace(1) %first, align 4
+  %b = load i8, ptr addrspace(1) %second
+  %c = load i8, ptr addrspace(1) %third
+  %d = load i8, ptr addrspace(1) %fourth
+  %with.a = insertelement <4 x i8> poison, i8 %a, i32 0
+  %with.b = insertelement <4 x i8> %with.a, i8 %b, i32 1
+  %with.c = insertelement <4 x i8> %with.b, i8 %c, i32 2
+  %all = insertelement <4 x i8> %with.c, i8 %d, i32 3
+  %result = bitcast <4 x i8> %all to i32
+  ret i32 %result
+}
