@@ -73,6 +73,12 @@ static void emit_scalar_compare(Selector *selector, const Value *compare, bool i
         right);
 }
 
+static Operand emit_mask_logic(Selector *selector, Opcode opcode, Operand left, Operand right) {
+    Operand mask = ALU(selector, opcode, left, right);
+    selector->mir->temps.items[mask.temp].flags = TEMP_LANE_MASK;
+    return mask;
+}
+
 static Operand emit_compare(Selector *selector, const Value *compare, bool inverted) {
     unsigned predicate = predicate_of(compare, inverted);
     Opcode opcode = compare_forms(selector, compare)->vector[predicate];
@@ -80,8 +86,8 @@ static Operand emit_compare(Selector *selector, const Value *compare, bool inver
         return mask_constant(selector, predicate == FCMP_TRUE);
     if (is_scalar_compare(selector, compare)) {
         emit_scalar_compare(selector, compare, inverted);
-        return ALU(selector, MASK_OPCODE(selector->chip, S_CSELECT), mask_constant(selector, true),
-                   mask_constant(selector, false));
+        return emit_mask_logic(selector, MASK_OPCODE(selector->chip, S_CSELECT),
+                               mask_constant(selector, true), mask_constant(selector, false));
     }
     unsigned modifiers = compare->op == IR_FCMP ? MOD_NEG | MOD_ABS : 0;
     Operand left = modified_operand_of(selector, compare->operands[0], modifiers);
@@ -125,12 +131,6 @@ void test_uniform(Selector *selector, ValueId id) {
     else
         ALU(selector, inverted ? MASK_OPCODE(chip, S_ANDN2) : MASK_OPCODE(chip, S_AND),
             mir_exec(selector->mir), operand_of(selector, id));
-}
-
-static Operand emit_mask_logic(Selector *selector, Opcode opcode, Operand left, Operand right) {
-    Operand mask = ALU(selector, opcode, left, right);
-    selector->mir->temps.items[mask.temp].flags = TEMP_LANE_MASK;
-    return mask;
 }
 
 Operand select_boolean_logic(Selector *selector, const Value *value) {
@@ -198,10 +198,8 @@ static Operand choose_boolean(Selector *selector, ValueId condition, Operand if_
     return emit_mask_logic(selector, MASK_OPCODE(chip, S_OR), taken, others);
 }
 
-// What an arm must be so that `modifiers`, applied after the select, give it back. OPERAND_NONE if
-// there is no such operand, or if it would turn an inline constant into a literal.
-static Operand arm_before_modifiers(Selector *selector, Operand arm, unsigned modifiers,
-                                    Type type) {
+// What an arm must be so that `modifiers`, applied after the select, give it back, or OPERAND_NONE.
+static Operand arm_before_modifiers(Operand arm, unsigned modifiers, Type type) {
     if (!operand_is_constant(arm)) {
         bool matches = arm.modifiers == modifiers;
         arm.modifiers = 0;
@@ -209,36 +207,49 @@ static Operand arm_before_modifiers(Selector *selector, Operand arm, unsigned mo
     }
     uint64_t sign = UINT64_C(1) << (type_bits(type) - 1);
     uint64_t bits = operand_bits(arm) ^ (modifiers & MOD_NEG ? sign : 0);
-    SlotType slot = type == TYPE_F16 ? SLOT_F16 : SLOT_F64;
-    if (((modifiers & MOD_ABS) && (bits & sign)) ||
-        (constant_is_inline(selector->chip, slot, operand_bits(arm)) &&
-         !constant_is_inline(selector->chip, slot, bits)))
+    if ((modifiers & MOD_ABS) && (bits & sign))
         return operand_none();
-    return type == TYPE_F64 ? operand_constant64(bits) : operand_constant((uint32_t)bits);
+    return operand_part(operand_constant64(bits), 0, arm.dwords);
+}
+
+// Modifiers on an f32 select cost it 4 bytes, and spare its users as much each. They are better
+// moved on where two arms have them, or where a literal then becomes an inline constant.
+static bool keeps_modifiers(Selector *selector, ValueId id, const Operand *arms,
+                            const Operand *bare_arms) {
+    for (unsigned i = 0; i < 2; i++) {
+        if (operand_is_constant(arms[i]) &&
+            (constant_is_inline(selector->chip, SLOT_F32, operand_bits(arms[i])) ||
+             !constant_is_inline(selector->chip, SLOT_F32, operand_bits(bare_arms[i]))))
+            return true;
+    }
+    return selector->use_counts[id] > 1 || !users_take_modifiers(selector, id);
 }
 
 // v_cndmask_b32 has the modifiers of an f32. Those of an f16 or f64 move past it, to its users.
-static Location choose_float(Selector *selector, const Value *value, Operand if_true,
-                             Operand if_false) {
+static Location choose_float(Selector *selector, ValueId id, Operand if_true, Operand if_false) {
+    const Value *value = selector_value(selector, id);
     ValueId condition = value->operands[0];
-    Operand one = modified_operand_of(selector, value->operands[1], MOD_NEG | MOD_ABS);
-    Operand other = modified_operand_of(selector, value->operands[2], MOD_NEG | MOD_ABS);
-    unsigned modifiers = one.modifiers | other.modifiers;
-    if (modifiers && value->type == TYPE_F32 && !is_scalar_choice(selector, condition, one, other))
-        return (Location){.plain = choose(selector, condition, one, other)};
-    if (modifiers && value->type != TYPE_F32) {
-        one = arm_before_modifiers(selector, one, modifiers, value->type);
-        other = arm_before_modifiers(selector, other, modifiers, value->type);
-        if (one.kind != OPERAND_NONE && other.kind != OPERAND_NONE) {
-            Operand chosen = choose(selector, condition, one, other);
-            chosen.modifiers = (uint16_t)modifiers;
-            return (Location){apply_sign_modifiers(selector, chosen, value->type), chosen};
-        }
-    }
-    return (Location){.plain = choose(selector, condition, if_true, if_false)};
+    Operand arms[] = {modified_operand_of(selector, value->operands[1], MOD_NEG | MOD_ABS),
+                      modified_operand_of(selector, value->operands[2], MOD_NEG | MOD_ABS)};
+    unsigned modifiers = arms[0].modifiers | arms[1].modifiers;
+    if (!modifiers)
+        return (Location){.plain = choose(selector, condition, if_true, if_false)};
+    Operand bare[] = {arm_before_modifiers(arms[0], modifiers, value->type),
+                      arm_before_modifiers(arms[1], modifiers, value->type)};
+    bool can_move = bare[0].kind != OPERAND_NONE && bare[1].kind != OPERAND_NONE;
+    if (value->type == TYPE_F32 && !is_scalar_choice(selector, condition, arms[0], arms[1]) &&
+        (!can_move || keeps_modifiers(selector, id, arms, bare)))
+        return (Location){.plain = choose(selector, condition, arms[0], arms[1])};
+    if (!can_move)
+        return (Location){.plain = choose(selector, condition, if_true, if_false)};
+    Operand chosen = choose(selector, condition, bare[0], bare[1]);
+    chosen.modifiers = (uint16_t)modifiers;
+    Operand plain = apply_sign_modifiers(selector, chosen, value->type);
+    return (Location){plain, operand_is_constant(plain) ? operand_none() : chosen};
 }
 
-Location select_choice(Selector *selector, const Value *value) {
+Location select_choice(Selector *selector, ValueId id) {
+    const Value *value = selector_value(selector, id);
     ValueId condition = value->operands[0];
     if (ir_type(selector->ir, condition) != TYPE_I1 || type_is_aggregate(value->type))
         refuse_value(selector, value);
@@ -246,7 +257,10 @@ Location select_choice(Selector *selector, const Value *value) {
     Operand if_false = operand_of(selector, value->operands[2]);
     if (value->type == TYPE_I1)
         return (Location){.plain = choose_boolean(selector, condition, if_true, if_false)};
+    Operand extremum = select_as_minimum_or_maximum(selector, value);
+    if (extremum.kind != OPERAND_NONE)
+        return (Location){.plain = extremum};
     if (type_is_float(value->type) && !type_is_vector(value->type))
-        return choose_float(selector, value, if_true, if_false);
+        return choose_float(selector, id, if_true, if_false);
     return (Location){.plain = choose(selector, condition, if_true, if_false)};
 }

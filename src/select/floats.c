@@ -145,6 +145,10 @@ static Units units_of(const Selector *selector, const Value *value) {
     return units;
 }
 
+bool is_direct_operation(const Selector *selector, const Value *value) {
+    return units_of(selector, value).vector != OP_NONE;
+}
+
 bool needs_vector_unit(const Selector *selector, const Value *value) {
     Units units = units_of(selector, value);
     return units.vector != OP_NONE && !chip_has_opcode(selector->chip, units.scalar);
@@ -198,13 +202,6 @@ static Operand vector_source(Selector *selector, Opcode opcode, unsigned index, 
     return modified_operand_of(selector, id, allowed);
 }
 
-static Operand negated(Operand source, Type type) {
-    if (operand_is_constant(source) && type == TYPE_F64)
-        return operand_constant64(operand_bits(source) ^ UINT64_C(1) << 63);
-    source.modifiers ^= MOD_NEG;
-    return source;
-}
-
 // The exponent of v_ldexp_f16 has 16 bits.
 static Operand clamp_to_i16(Selector *selector, Operand word) {
     word = compute(selector, IR_SMAX, word, operand_constant((uint32_t)INT16_MIN));
@@ -212,11 +209,65 @@ static Operand clamp_to_i16(Selector *selector, Operand word) {
     return operand_is_constant(word) ? operand_constant(word.constant.low & 0xFFFF) : word;
 }
 
+Operand emit_clamp(Selector *selector, ValueId id) {
+    Value maximum = {.op = IR_MAXNUM, .operands = &id, .operand_count = 1};
+    Opcode opcode = units_of(selector, &maximum).vector;
+    Operand source = vector_source(selector, opcode, 0, id);
+    Inst inst = begin_alu(selector, opcode, 2, (Operand[]){source, source});
+    inst.alu.clamp = true;
+    if ((source.modifiers & MOD_HIGH) && selector->chip->real_true16)
+        inst.flags |= INST_TRUE16;
+    return finish_alu(selector, &inst);
+}
+
+// Only the long encoding has modifiers, and a sum or a product can often do without.
+static void spare_negations(const Selector *selector, const Value *value, Opcode *opcode,
+                            Operand *sources) {
+    if ((value->type != TYPE_F16 && value->type != TYPE_F32) || !opcode_is_valu(*opcode))
+        return;
+    SlotType type = value->type == TYPE_F16 ? SLOT_F16 : SLOT_F32;
+    if (value->op == IR_FMUL || value->op == IR_FMA || value->op == IR_HW_FMAD) {
+        Operand other = negated(selector, sources[1], type);
+        if (sources[0].modifiers == MOD_NEG && !other.modifiers) {
+            sources[0].modifiers = 0;
+            sources[1] = other;
+        }
+    } else if (value->op == IR_FADD || value->op == IR_FSUB) {
+        if (value->op == IR_FADD && sources[0].modifiers == MOD_NEG && !sources[1].modifiers) {
+            Operand first = sources[0];
+            sources[0] = sources[1];
+            sources[1] = first;
+        }
+        if (sources[1].modifiers & MOD_NEG) {
+            sources[1].modifiers ^= MOD_NEG;
+            *opcode =
+                direct_forms[value->op == IR_FADD ? IR_FSUB : IR_FADD].vector[form_of(value->type)];
+        }
+    }
+}
+
+// A multiply-add that holds its literal needs no register for it, and on the scalar unit no tie.
+static void prefer_literal_form(const Selector *selector, const Value *value, Inst *inst) {
+    const Chip *chip = selector->chip;
+    InstBuffer buffer;
+    Inst *candidate = mir_begin_candidate(&buffer, inst);
+    if (inst_use_literal_form(chip, candidate)) {
+        mir_commit_if_legal(selector->mir, inst, candidate);
+    } else if (selector->use_counts[value->operands[2]] == 1 && !inst_is_legal(chip, inst)) {
+        candidate->opcode = opcode_table[inst->opcode].tied_form;
+        candidate->encoding = ENCODING_E32;
+        if (!operand_is_vector(inst_sources(candidate)[1]))
+            inst_commute(chip, candidate);
+        mir_commit_if_legal(selector->mir, inst, candidate);
+    }
+}
+
 // Adds or changes sources where the instruction is not quite the operation.
 static unsigned adapt_sources(Selector *selector, const Value *value, Opcode *opcode,
                               Operand *sources) {
+    spare_negations(selector, value, opcode, sources);
     if (value->op == IR_FSUB && value->type == TYPE_F64)
-        sources[1] = negated(sources[1], value->type);
+        sources[1] = negated(selector, sources[1], SLOT_F64);
     if (value->op == IR_LDEXP && value->type == TYPE_F16)
         sources[1] = clamp_to_i16(selector, sources[1]);
     if (value->op == IR_SHL || value->op == IR_LSHR || value->op == IR_ASHR) {
@@ -260,6 +311,10 @@ static Operand select_mixed_fma(Selector *selector, const Value *value) {
 static Operand select_fused(Selector *selector, const Value *value) {
     if (value->op == IR_MINNUM || value->op == IR_MAXNUM)
         return fuse_with_operand(selector, value);
+    if (value->op == IR_FMUL || value->op == IR_FADD)
+        return scale_in_producer(selector, value);
+    if (value->op == IR_HW_FMED3)
+        return select_median_as_clamp(selector, value);
     if (value->op == IR_FMA && value->type == TYPE_F32)
         return select_mixed_fma(selector, value);
     return operand_none();
@@ -296,6 +351,8 @@ Operand select_direct(Selector *selector, const Value *value) {
         inst.alu.clamp = true;
     if ((modifiers & MOD_HIGH) && selector->chip->real_true16)
         inst.flags |= INST_TRUE16;
+    if (opcode_table[opcode].literal_addend_form && !modifiers)
+        prefer_literal_form(selector, value, &inst);
     result = finish_alu(selector, &inst);
 
     if (opcode == OP_V_FREXP_EXP_I16_F16 && value->type == TYPE_I32)

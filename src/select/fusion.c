@@ -23,10 +23,12 @@ static const Fusion fusions[] = {
     {IR_SMAX, IR_SMAX, TYPE_I32, OP_V_MAX3_I32},
     {IR_UMIN, IR_UMIN, TYPE_I32, OP_V_MIN3_U32},
     {IR_UMAX, IR_UMAX, TYPE_I32, OP_V_MAX3_U32},
-    {IR_SMIN, IR_SMAX, TYPE_I32, OP_V_MED3_I32},
-    {IR_SMAX, IR_SMIN, TYPE_I32, OP_V_MED3_I32},
-    {IR_UMIN, IR_UMAX, TYPE_I32, OP_V_MED3_U32},
-    {IR_UMAX, IR_UMIN, TYPE_I32, OP_V_MED3_U32},
+    {IR_SMIN, IR_SMAX, TYPE_I32, OP_V_MAXMIN_I32},
+    {IR_SMAX, IR_SMIN, TYPE_I32, OP_V_MINMAX_I32},
+    {IR_UMIN, IR_UMAX, TYPE_I32, OP_V_MAXMIN_U32},
+    {IR_UMAX, IR_UMIN, TYPE_I32, OP_V_MINMAX_U32},
+    {IR_MINNUM, IR_MAXNUM, TYPE_F32, OP_V_MAXMIN_F32},
+    {IR_MAXNUM, IR_MINNUM, TYPE_F32, OP_V_MINMAX_F32},
     {IR_MINNUM, IR_MINNUM, TYPE_F32, OP_V_MIN3_F32},
     {IR_MAXNUM, IR_MAXNUM, TYPE_F32, OP_V_MAX3_F32},
     {IR_MINNUM, IR_MINNUM, TYPE_F16, OP_V_MIN3_F16},
@@ -38,18 +40,6 @@ static const Fusion *find_fusion(const Value *outer, const Value *inner) {
         if (fusion->outer == outer->op && fusion->inner == inner->op && fusion->type == outer->type)
             return fusion;
     return NULL;
-}
-
-// A minimum of a maximum is a median only if the two bounds are the right way round.
-static bool bounds_are_ordered(const Fusion *fusion, Operand inner_bound, Operand outer_bound) {
-    if (!operand_is_constant(inner_bound) || !operand_is_constant(outer_bound))
-        return false;
-    bool is_signed = fusion->opcode == OP_V_MED3_I32;
-    int64_t inner =
-        is_signed ? sign_extend(inner_bound.constant.low, 32) : inner_bound.constant.low;
-    int64_t outer =
-        is_signed ? sign_extend(outer_bound.constant.low, 32) : outer_bound.constant.low;
-    return fusion->outer == IR_SMIN || fusion->outer == IR_UMIN ? inner <= outer : outer <= inner;
 }
 
 static Operand fuse(Selector *selector, const Value *outer, unsigned index) {
@@ -66,14 +56,13 @@ static Operand fuse(Selector *selector, const Value *outer, unsigned index) {
     Operand sources[] = {modified_operand_of(selector, inner->operands[0], modifiers),
                          modified_operand_of(selector, inner->operands[1], modifiers),
                          modified_operand_of(selector, outer->operands[1 - index], modifiers)};
-    bool is_median = fusion->opcode == OP_V_MED3_I32 || fusion->opcode == OP_V_MED3_U32;
-    if (is_median && !bounds_are_ordered(fusion, sources[1], sources[2]))
-        return operand_none();
     return try_alu(selector, fusion->opcode, 3, sources);
 }
 
 Operand fuse_with_operand(Selector *selector, const Value *value) {
-    Operand fused = fuse(selector, value, 0);
+    Operand fused = select_median(selector, value);
+    if (fused.kind == OPERAND_NONE)
+        fused = fuse(selector, value, 0);
     if (fused.kind == OPERAND_NONE && op_is(value->op, PROPERTY_COMMUTATIVE))
         fused = fuse(selector, value, 1);
     if (fused.kind != OPERAND_NONE)

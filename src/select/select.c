@@ -108,8 +108,12 @@ static Location select_value(Selector *selector, ValueId id, const Value *value)
     switch (value->op) {
     case IR_FNEG:
     case IR_FABS:
-    case IR_COPYSIGN: return select_sign_operation(selector, value);
-    case IR_SELECT: return select_choice(selector, value);
+    case IR_COPYSIGN: return select_sign_operation(selector, id);
+    case IR_FSUB:
+        return is_float_negation(selector, value)
+                   ? select_sign_operation(selector, id)
+                   : (Location){.plain = select_plain(selector, id, value)};
+    case IR_SELECT: return select_choice(selector, id);
     case IR_EXTRACT: return select_extract(selector, value);
     case IR_TRUNC:
     case IR_ZEXT:

@@ -47,6 +47,7 @@ typedef struct {
     const Chip *chip;
     Arena *scratch;
     const uint32_t *use_counts;
+    const uint64_t *needed_plain; // The floats with a user that takes no modifiers. Found lazily.
     Location *locations;
 
     BlockId ir_block;
@@ -176,11 +177,11 @@ Operand choose_by_lane(Selector *selector, Operand mask, Operand if_true, Operan
 
 Operand select_boolean_logic(Selector *selector, const Value *value);
 Operand select_compare(Selector *selector, const Value *value);
-Location select_choice(Selector *selector, const Value *value);
+Location select_choice(Selector *selector, ValueId id);
 Operand select_integer(Selector *selector, const Value *value);
 Operand select_wide_integer(Selector *selector, const Value *value);
 Operand select_pointer_add(Selector *selector, const Value *value);
-Location select_sign_operation(Selector *selector, const Value *value);
+Location select_sign_operation(Selector *selector, ValueId id);
 Operand select_direct(Selector *selector, const Value *value);
 Operand select_division_scale(Selector *selector, const Value *value);
 Operand select_division_fmas(Selector *selector, const Value *value);
@@ -202,9 +203,29 @@ void select_return(Selector *selector, const Value *value);
 
 // The register with MOD_NEG and MOD_ABS applied to it, as a float of this type.
 Operand apply_sign_modifiers(Selector *selector, Operand operand, Type type);
+// A source for a slot of this type, negated. A constant takes the sign itself unless that would
+// make a literal of it.
+Operand negated(const Selector *selector, Operand source, SlotType type);
+// Whether no user of a float needs it in a register as it is.
+bool users_take_modifiers(Selector *selector, ValueId id);
+// fneg, or a subtraction from -0.
+bool is_float_negation(const Selector *selector, const Value *value);
+// Whether select_direct has a vector instruction for it.
+bool is_direct_operation(const Selector *selector, const Value *value);
+// A float clamped to [0, 1] by an instruction of its own.
+Operand emit_clamp(Selector *selector, ValueId id);
 // Whether this is one of the operations that the chip has only a vector instruction for.
 bool needs_vector_unit(const Selector *selector, const Value *value);
 void force_denormals(Selector *selector, bool forced);
+
+// extrema.c and outputs.c. Each gives OPERAND_NONE if its pattern is not there.
+
+Operand select_median(Selector *selector, const Value *value);
+Operand select_median_as_clamp(Selector *selector, const Value *value);
+Operand select_as_minimum_or_maximum(Selector *selector, const Value *select);
+Operand clamp_in_producer(Selector *selector, ValueId id);
+Operand scale_in_producer(Selector *selector, const Value *value);
+Operand negate_in_producer(Selector *selector, ValueId id);
 
 // scalar_loads.c
 

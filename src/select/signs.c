@@ -47,14 +47,66 @@ static Operand copy_sign(Selector *selector, const Value *value) {
     return top ? join_pair(selector, low_dword(selector, magnitude), word) : word;
 }
 
-Location select_sign_operation(Selector *selector, const Value *value) {
+Operand negated(const Selector *selector, Operand source, SlotType type) {
+    if (operand_is_constant(source) && !source.modifiers) {
+        unsigned sign = type == SLOT_F16 ? 15 : type == SLOT_F32 ? 31 : 63;
+        uint64_t bits = operand_bits(source) ^ UINT64_C(1) << sign;
+        if (constant_is_inline(selector->chip, type, bits) ||
+            !constant_is_inline(selector->chip, type, operand_bits(source)))
+            return operand_part(operand_constant64(bits), 0, source.dwords);
+    }
+    source.modifiers ^= MOD_NEG;
+    return source;
+}
+
+static void note_plain_uses(const Selector *selector, const IndexList *users, uint64_t *needed) {
+    VEC_FOR_EACH (id, users) {
+        const Value *user = selector_value(selector, *id);
+        if (user->op == IR_FCMP || user->op == IR_FNEG || user->op == IR_FABS ||
+            (user->op == IR_SELECT && user->type == TYPE_F32) ||
+            is_direct_operation(selector, user))
+            continue;
+        for (uint32_t i = 0; i < user->operand_count; i++)
+            bitset_add(needed, user->operands[i]);
+    }
+}
+
+bool users_take_modifiers(Selector *selector, ValueId id) {
+    const Function *function = selector->ir;
+    if (!selector->needed_plain) {
+        uint64_t *needed =
+            NEW_ARRAY(selector->scratch, uint64_t, BITSET_WORDS(function->value_count));
+        for (BlockId block = 0; block < function->blocks.count; block++) {
+            note_plain_uses(selector, &ir_block(function, block)->phis, needed);
+            note_plain_uses(selector, &ir_block(function, block)->body, needed);
+        }
+        selector->needed_plain = needed;
+    }
+    return !bitset_has(selector->needed_plain, id);
+}
+
+bool is_float_negation(const Selector *selector, const Value *value) {
+    return value->op == IR_FNEG || (value->op == IR_FSUB && !type_is_vector(value->type) &&
+                                    value_is(ir_operand(selector->ir, value, 0),
+                                             UINT64_C(1) << (type_bits(value->type) - 1)));
+}
+
+Location select_sign_operation(Selector *selector, ValueId id) {
+    const Value *value = selector_value(selector, id);
     bool is_packed = type_is_vector(value->type);
     if (type_kind(value->type) != KIND_FLOAT || (is_packed && value->op != IR_FNEG) ||
         type_registers(selector, value->type) > (value->type == TYPE_V2F32 || !is_packed ? 2 : 1))
         refuse_value(selector, value);
     if (value->op == IR_COPYSIGN)
         return (Location){.plain = copy_sign(selector, value)};
-    Operand modified = modified_operand_of(selector, value->operands[0], UINT16_MAX);
+    ValueId operand = value->operands[value->operand_count - 1];
+    if (value->op != IR_FABS && is_direct_operation(selector, selector_value(selector, operand)) &&
+        !users_take_modifiers(selector, id)) {
+        Operand folded = negate_in_producer(selector, operand);
+        if (folded.kind != OPERAND_NONE)
+            return (Location){.plain = folded};
+    }
+    Operand modified = modified_operand_of(selector, operand, UINT16_MAX);
     if (value->op == IR_FABS)
         modified.modifiers = (modified.modifiers & ~MOD_NEG) | MOD_ABS;
     else
