@@ -32,13 +32,18 @@ static bool is_closed_under_truncation(const Folder *folder, const Value *value)
     }
 }
 
-// Whether the calculation draws on an i32, which suggests that it is wide for no reason.
+// Whether the calculation is wide for no reason: it is made of constants and of i32s. One such
+// factor is enough for a product, since the wide one costs so much more.
 static bool widens_i32(const Folder *folder, const Value *value, unsigned depth) {
+    if (value_is_constant(value))
+        return true;
     if (is_extension(value))
         return operand_of(folder, value, 0)->type == TYPE_I32;
-    return depth < MAX_NARROWING_DEPTH && is_closed_under_truncation(folder, value) &&
-           (widens_i32(folder, operand_of(folder, value, 0), depth + 1) ||
-            widens_i32(folder, operand_of(folder, value, 1), depth + 1));
+    if (depth == MAX_NARROWING_DEPTH || !is_closed_under_truncation(folder, value))
+        return false;
+    bool left = widens_i32(folder, operand_of(folder, value, 0), depth + 1);
+    bool right = widens_i32(folder, operand_of(folder, value, 1), depth + 1);
+    return value->op == IR_MUL && depth == 0 ? left || right : left && right;
 }
 
 static ValueId simplify_trunc(Folder *folder, const Value *value) {
