@@ -270,15 +270,6 @@ static void split_address(Splitter *splitter, Value *access) {
     access->access.offset = (int32_t)immediate;
 }
 
-// A counter's range comes from its loop's branch, which is out of sight while a block is rewritten.
-static void learn_counters(Splitter *splitter) {
-    const Loops *loops = &splitter->builder.loops;
-    for (LoopId loop = 1; loop < loops->count; loop++)
-        VEC_FOR_EACH (phi, &ir_block(splitter->function, loops->loops[loop].header)->phis)
-            if (type_is_integer(ir_type(splitter->function, *phi)))
-                known_bits(&splitter->builder.folder.known, *phi);
-}
-
 void split_addresses(Function *function) {
     Splitter splitter = {
         .function = function,
@@ -286,7 +277,6 @@ void split_addresses(Function *function) {
         .split_numbers = NEW_ARRAY(function->scratch, uint32_t, function->value_count),
     };
     splitter.builder.uniformity = find_uniformity(function, &splitter.builder.loops);
-    learn_counters(&splitter);
     Builder *builder = &splitter.builder.folder.builder;
     for (BlockId block = 0; block < function->blocks.count; block++) {
         splitter.builder.open_block = block;

@@ -116,10 +116,6 @@ static void follow_uses(Planner *planner, const IndexList *users) {
     }
 }
 
-static uint32_t piece_size(Type type) {
-    return (type_bits(type) + 7) / 8;
-}
-
 static void add_indexed_piece(Slot *slot, uint32_t offset, Type type) {
     Type element = type_element(type);
     uint32_t size = piece_size(element);

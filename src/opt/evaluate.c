@@ -6,8 +6,6 @@
 #include "opt/rules.h"
 
 enum {
-    MUL24_WIDTH = 24,
-    DOUBLE_FRACTION_BITS = 52,
     DOUBLE_EXPONENT_BIAS = 1023,
     MAX_LDEXP_STEP = 300, // Takes no float or half beyond the normal range of a double.
 };
@@ -96,9 +94,11 @@ static bool compute_integer(const Function *function, const Value *value, uint64
     case IR_SMUL_HIGH:
         *result = (uint64_t)value_signed(left) * (uint64_t)value_signed(right) >> 32;
         break;
-    case IR_HW_MUL_U24: *result = (a & low_bits(MUL24_WIDTH)) * (b & low_bits(MUL24_WIDTH)); break;
+    case IR_HW_MUL_U24:
+        *result = (a & low_bits(MUL24_FACTOR_BITS)) * (b & low_bits(MUL24_FACTOR_BITS));
+        break;
     case IR_HW_MUL_I24:
-        *result = (uint64_t)(sign_extend(a, MUL24_WIDTH) * sign_extend(b, MUL24_WIDTH));
+        *result = (uint64_t)(sign_extend(a, MUL24_FACTOR_BITS) * sign_extend(b, MUL24_FACTOR_BITS));
         break;
     default: return false;
     }
@@ -124,6 +124,12 @@ static double power_of_two(int64_t exponent) {
     return double_from_bits((uint64_t)(exponent + DOUBLE_EXPONENT_BIAS) << DOUBLE_FRACTION_BITS);
 }
 
+double least_normal(Type type) {
+    if (type == TYPE_F16)
+        return 0x1p-14;
+    return type == TYPE_F64 ? 0x1p-1022 : 0x1p-126;
+}
+
 // Whether the chip treats the number, in that type, as the host does.
 static bool is_dependable(const Function *function, Type type, double number) {
     if (number != number)
@@ -131,8 +137,8 @@ static bool is_dependable(const Function *function, Type type, double number) {
     const FunctionAttributes *attributes = &function->global->attributes;
     bool has_float_range = type == TYPE_F32 || type == TYPE_BF16;
     DenormalMode mode = has_float_range ? attributes->f32_denormals : attributes->f16_f64_denormals;
-    double least_normal = has_float_range ? 0x1p-126 : type == TYPE_F16 ? 0x1p-14 : 0x1p-1022;
-    return mode == DENORMALS_KEPT || number == 0 || magnitude(number) >= least_normal;
+
+    return mode == DENORMALS_KEPT || number == 0 || magnitude(number) >= least_normal(type);
 }
 
 static double round_to_integer(Op op, double number) {
@@ -238,9 +244,7 @@ ValueId evaluate_float(Function *function, const Value *value) {
             return NO_VALUE;
     }
     if (value->op == IR_FCMP) {
-        unsigned outcome = numbers[0] < numbers[1]   ? IF_LESS
-                           : numbers[0] > numbers[1] ? IF_GREATER
-                                                     : IF_EQUAL;
+        unsigned outcome = outcome_of(numbers[0] < numbers[1], numbers[0] == numbers[1]);
         return ir_constant(function, TYPE_I1, (value->predicate & outcome) != 0);
     }
     if (value->op == IR_FPTOSI || value->op == IR_FPTOUI)

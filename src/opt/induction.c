@@ -65,7 +65,7 @@ static int64_t passing_count(int64_t first, int64_t step, int64_t bound, unsigne
         step = -step;
         outcomes = predicate_swapped(outcomes);
     }
-    if (!(outcomes & (first < bound ? IF_LESS : first == bound ? IF_EQUAL : IF_GREATER)))
+    if (!(outcomes & outcome_of(first < bound, first == bound)))
         return 0;
     if (first > bound)
         return -1;

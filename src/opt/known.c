@@ -61,9 +61,12 @@ Known known_resized(Op op, Known source, unsigned width) {
 // Beyond 64 bits it gives the nearest number, and notes the overflow.
 static int64_t saturating(Op op, int64_t a, int64_t b, bool *overflowed) {
     int64_t result;
-    bool overflow = op == IR_ADD   ? __builtin_add_overflow(a, b, &result)
-                    : op == IR_SUB ? __builtin_sub_overflow(a, b, &result)
-                                   : __builtin_mul_overflow(a, b, &result);
+    bool overflow;
+    switch (op) {
+    case IR_ADD: overflow = __builtin_add_overflow(a, b, &result); break;
+    case IR_SUB: overflow = __builtin_sub_overflow(a, b, &result); break;
+    default: overflow = __builtin_mul_overflow(a, b, &result);
+    }
     if (!overflow)
         return result;
     *overflowed = true;

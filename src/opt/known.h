@@ -5,6 +5,10 @@
 
 #include "ir/op.h"
 
+enum {
+    MUL24_FACTOR_BITS = 24
+};
+
 // Of a scalar of up to 64 bits. For any other type nothing is known, at a width of 64.
 typedef struct {
     uint64_t zeros; // Bits that are certainly 0. Those beyond the width are in neither mask.
@@ -82,6 +86,12 @@ Known known_binary(Op op, Known left, Known right, unsigned flags);
 // For IR_ADD, IR_SUB, IR_MUL and IR_SHL: whether the mathematical result always fits the width.
 bool known_fits_signed(Op op, Known left, Known right);
 bool known_fits_unsigned(Op op, Known left, Known right);
+
+static inline unsigned outcome_of(bool is_less, bool is_equal) {
+    if (is_equal)
+        return IF_EQUAL;
+    return is_less ? IF_LESS : IF_GREATER;
+}
 
 // Which of IF_LESS, IF_EQUAL and IF_GREATER a comparison may find.
 unsigned known_outcomes(Known left, Known right, bool is_signed);

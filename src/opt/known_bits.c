@@ -8,7 +8,6 @@ enum {
     MAX_SCRATCH_ADDRESS = 1 << 24, // Well above what a lane can have on any chip.
     KERNARG_ALIGNMENT = 16,
     LANES_PER_MASK_WORD = 32,
-    MUL24_WIDTH = 24,
 };
 
 static Known query(KnownBits *cache, ValueId id, unsigned depth);
@@ -135,8 +134,8 @@ static Known of_field(bool is_signed, unsigned field_width, unsigned width) {
 static Known of_mul24(KnownBits *cache, const Value *value, unsigned width, unsigned depth) {
     Known factors[2];
     for (uint32_t i = 0; i < 2; i++) {
-        Known low =
-            known_resized(IR_TRUNC, operand_at_width(cache, value, i, 32, depth), MUL24_WIDTH);
+        Known low = known_resized(IR_TRUNC, operand_at_width(cache, value, i, 32, depth),
+                                  MUL24_FACTOR_BITS);
         factors[i] = known_resized(value->op == IR_HW_MUL_I24 ? IR_SEXT : IR_ZEXT, low, width);
     }
     return known_binary(IR_MUL, factors[0], factors[1], 0);

@@ -10,6 +10,13 @@
 
 #include "opt/fold.h"
 
+enum {
+    DOUBLE_FRACTION_BITS = 52
+};
+
+// The least positive number of a float type that is not a denormal.
+double least_normal(Type type);
+
 // For a scalar operation whose operands are all constants.
 ValueId evaluate_integer(Function *function, const Value *value);
 ValueId evaluate_float(Function *function, const Value *value);

@@ -212,7 +212,9 @@ static ValueId absorb(Folder *folder, const Value *value, ValueId inner_id, Valu
         return NO_VALUE;
     if (op == IR_XOR)
         return inner->op == IR_XOR ? inner->operands[inner->operands[0] == other] : NO_VALUE;
-    return inner->op == op ? inner_id : inner->op == IR_XOR ? NO_VALUE : other;
+    if (inner->op == IR_XOR)
+        return NO_VALUE;
+    return inner->op == op ? inner_id : other;
 }
 
 ValueId simplify_logic(Folder *folder, const Value *value) {

@@ -211,8 +211,10 @@ static ValueId select_of_compared(Folder *folder, unsigned predicate, ValueId x,
                                   ValueId other) {
     Function *function = folder_function(folder);
     Type type = ir_type(function, x);
-    if (is_equality(predicate))
-        return bound != other ? NO_VALUE : predicate == ICMP_EQ ? other : x;
+    if (is_equality(predicate)) {
+        ValueId always = predicate == ICMP_EQ ? other : x;
+        return bound == other ? always : NO_VALUE;
+    }
     if (folder->mode == FOLD_LEGAL && type != TYPE_I32)
         return NO_VALUE;
     bool is_signed = predicate & ICMP_SIGNED;

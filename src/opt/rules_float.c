@@ -3,10 +3,6 @@
 #include "base/floats.h"
 #include "opt/rules.h"
 
-enum {
-    DOUBLE_FRACTION_BITS = 52
-};
-
 static bool has_flags(const Value *value, unsigned flags) {
     return (value->flags & flags) == flags;
 }
@@ -94,12 +90,10 @@ static ValueId simplify_fmul(Folder *folder, const Value *value) {
     return simpler ? simpler : regroup_constants(folder, value);
 }
 
-static bool is_normal(Type type, double number) {
+// Whether both the number and its reciprocal are normal.
+static bool has_normal_reciprocal(Type type, double number) {
     double size = number < 0 ? -number : number;
-    if (type == TYPE_F16)
-        return size >= 0x1p-14 && size <= 0x1p15;
-    return type == TYPE_F64 ? size >= 0x1p-1022 && size <= 0x1p1023
-                            : size >= 0x1p-126 && size <= 0x1p127;
+    return size >= least_normal(type) && size <= 1 / least_normal(type);
 }
 
 static ValueId simplify_fdiv(Folder *folder, const Value *value) {
@@ -108,8 +102,7 @@ static ValueId simplify_fdiv(Folder *folder, const Value *value) {
         return cancel_negations(folder, value);
     double divisor = value_float(right);
     bool is_exact = !(double_to_bits(divisor) & low_bits(DOUBLE_FRACTION_BITS));
-    if ((!is_exact && !has_flags(value, FLAG_ARCP)) || !is_normal(value->type, divisor) ||
-        !is_normal(value->type, 1 / divisor))
+    if ((!is_exact && !has_flags(value, FLAG_ARCP)) || !has_normal_reciprocal(value->type, divisor))
         return NO_VALUE;
     return fold_binary(folder, IR_FMUL, value->operands[0],
                        ir_float_constant(folder_function(folder), value->type, 1 / divisor),

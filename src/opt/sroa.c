@@ -25,10 +25,6 @@ static const TypeTable *types_of(const Promoter *promoter) {
     return &promoter->function->module->types;
 }
 
-static uint32_t bytes_of(Type type) {
-    return (type_bits(type) + 7) / 8;
-}
-
 static Place place_of(const Promoter *promoter, ValueId pointer) {
     const Slot *slot = promoted_slot(&promoter->plan, pointer);
     if (!slot)
@@ -61,14 +57,14 @@ static const Cell *cell_of(const Promoter *promoter, uint32_t id) {
 
 static ValueId gather_cells(Promoter *promoter, const Slot *slot) {
     ValueId cells[MAX_INDEXED_CELLS];
-    uint32_t count = slot->size / bytes_of(slot->indexed_type);
+    uint32_t count = slot->size / piece_size(slot->indexed_type);
     for (uint32_t i = 0; i < count; i++)
         cells[i] = variable_read(&promoter->variables, slot->cell_at[0] + i);
     return fold_build(&promoter->folder, vector_type(slot->indexed_type, count), cells);
 }
 
 static ValueId cell_index(Promoter *promoter, Place place) {
-    int32_t constant = place.offset / (int32_t)bytes_of(place.slot->indexed_type);
+    int32_t constant = place.offset / (int32_t)piece_size(place.slot->indexed_type);
     return fold_with_constant(&promoter->folder, IR_ADD, place.index, (uint64_t)constant);
 }
 
@@ -76,16 +72,16 @@ static bool goes_by_members(const Promoter *promoter, Place place, Type type) {
     if (type_is_aggregate(type) || !type_is_vector(type))
         return type_is_aggregate(type);
     return place.index ||
-           cell_of(promoter, place.slot->cell_at[place.offset])->size != bytes_of(type);
+           cell_of(promoter, place.slot->cell_at[place.offset])->size != piece_size(type);
 }
 
 static ValueId read_cells(Promoter *promoter, Place place, Type type) {
     Folder *folder = &promoter->folder;
     uint32_t first = place.slot->cell_at[place.offset];
-    uint32_t last = place.slot->cell_at[(uint32_t)place.offset + bytes_of(type) - 1];
+    uint32_t last = place.slot->cell_at[(uint32_t)place.offset + piece_size(type) - 1];
     if (first == last)
         return reinterpret(promoter, variable_read(&promoter->variables, first), type);
-    Type whole = integer_type(8 * bytes_of(type));
+    Type whole = integer_type(8 * piece_size(type));
     ValueId bits = ir_zero(promoter->function, whole);
     for (uint32_t cell = first; cell <= last; cell++) {
         ValueId part = reinterpret(promoter, variable_read(&promoter->variables, cell), whole);
@@ -115,7 +111,7 @@ static ValueId read_place(Promoter *promoter, Place place, Type type) {
 }
 
 static void write_cells(Promoter *promoter, Place place, ValueId content) {
-    uint32_t size = bytes_of(ir_type(promoter->function, content));
+    uint32_t size = piece_size(ir_type(promoter->function, content));
     uint32_t first = place.slot->cell_at[place.offset];
     uint32_t last = place.slot->cell_at[(uint32_t)place.offset + size - 1];
     if (first != last)
@@ -176,10 +172,10 @@ static ValueId read_source(Promoter *promoter, const Value *transfer, uint32_t o
 static void rewrite_transfer(Promoter *promoter, const Value *transfer) {
     ValueId pieces[MAX_TRANSFER_BYTES];
     uint32_t length = (uint32_t)accessed_bytes(promoter->function, transfer);
-    for (uint32_t at = 0; at < length; at += bytes_of(transfer_piece(at, length)))
+    for (uint32_t at = 0; at < length; at += piece_size(transfer_piece(at, length)))
         pieces[at] = read_source(promoter, transfer, at, transfer_piece(at, length));
     Place place = place_of(promoter, transfer->operands[0]);
-    for (uint32_t at = 0; at < length; at += bytes_of(transfer_piece(at, length))) {
+    for (uint32_t at = 0; at < length; at += piece_size(transfer_piece(at, length))) {
         if (place.slot)
             write_place(promoter, advanced(place, at), pieces[at]);
         else
@@ -196,7 +192,7 @@ static void derive_index(Promoter *promoter, ValueId id, const Slot *slot) {
         ValueId step = fold_resize(folder, value->flags & FLAG_UNSIGNED_INDEX ? IR_ZEXT : IR_SEXT,
                                    TYPE_I32, ir_resolve(promoter->function, value->operands[1]));
         step = fold_with_constant(folder, IR_MUL, step,
-                                  (uint64_t)(value->scale / bytes_of(slot->indexed_type)));
+                                  (uint64_t)(value->scale / piece_size(slot->indexed_type)));
         index = index ? fold_binary(folder, IR_ADD, index, step, 0) : step;
     }
     promoter->indices[id] = index;

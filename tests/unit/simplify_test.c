@@ -196,10 +196,8 @@ static Result run_strict(const Function *function, const Value *value, const Res
     default: {
         assert_int_equal(value->op, IR_ICMP);
         bool is_less = value->predicate & ICMP_SIGNED ? x < y : a < b;
-        return (Result){(value->predicate & (a == b    ? IF_EQUAL
-                                             : is_less ? IF_LESS
-                                                       : IF_GREATER)) != 0,
-                        false};
+        unsigned order = is_less ? IF_LESS : IF_GREATER;
+        return (Result){(value->predicate & (a == b ? IF_EQUAL : order)) != 0, false};
     }
     }
 }
