@@ -144,7 +144,7 @@ typedef struct {
     bool uses_dynamic_lds;
     bool uses_dynamic_stack;
     bool has_indirect_calls; // Set by selection. Direct callees are known by their symbols.
-    bool uses_flat_scratch; // A flat access may reach scratch.
+    bool uses_flat_scratch;  // A flat access may reach scratch.
 } Resources;
 
 typedef enum {

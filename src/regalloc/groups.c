@@ -305,21 +305,30 @@ static void set_input_busy(Planner *planner, Operand input, bool busy) {
             planner->busy_until[reg + i] = busy ? values[i].end : 0;
 }
 
+// Marks the inputs of one group, or all of them for 0.
+static void set_inputs_busy(Planner *planner, const Inst *entry, uint32_t group, bool busy) {
+    for (uint32_t i = 0; i < entry->def_count; i++) {
+        Operand input = inst_defs(entry)[i];
+        if (operand_is_of(input, planner->file) &&
+            (!group || planner->allocator->temps[input.temp].group == group))
+            set_input_busy(planner, input, busy);
+    }
+}
+
 static void plan_inputs(Planner *planner) {
     const InstList *insts = &mir_block(planner->allocator->function, 0)->insts;
     if (insts->count == 0 || insts->items[0].opcode != OP_ENTRY)
         return;
     const Inst *entry = &insts->items[0];
-    for (uint32_t i = 0; i < entry->def_count; i++)
-        if (operand_is_of(inst_defs(entry)[i], planner->file))
-            set_input_busy(planner, inst_defs(entry)[i], true);
+    set_inputs_busy(planner, entry, 0, true);
     for (uint32_t i = 0; i < entry->def_count; i++) {
         Operand input = inst_defs(entry)[i];
         if (!operand_is_of(input, planner->file) || !planner->allocator->temps[input.temp].group)
             continue;
-        set_input_busy(planner, input, false);
-        plan_wanted(planner, &planner->allocator->temps[input.temp]);
-        set_input_busy(planner, input, true);
+        const TempState *state = &planner->allocator->temps[input.temp];
+        set_inputs_busy(planner, entry, state->group, false);
+        plan_wanted(planner, state);
+        set_inputs_busy(planner, entry, state->group, true);
     }
 }
 

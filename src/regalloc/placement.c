@@ -252,8 +252,12 @@ static void move_group(Walker *walker, Group *group, unsigned base) {
 static unsigned find_place_for_group(Walker *walker, const Group *group, const FileSet *locked) {
     const RegisterFile *file = walker->file;
     FileSet usable = set_without(file->allowed, *locked);
-    for (unsigned base = group->residue; base + group->width <= MAX(file->target, file->height);
-         base += group->alignment) {
+    unsigned end = MAX(file->target, file->height);
+    if (group->width == 1) // It is being born now.
+        usable = set_without(usable, walker->occupied);
+    BITSET_FOR_EACH (base, usable.words, end) {
+        if (base + group->width > end || (base & (group->alignment - 1U)) != group->residue)
+            continue;
         unsigned fitting = 0;
         while (fitting < group->width && set_has(&usable, base + fitting) &&
                column_fits(walker, &group->columns[fitting], base + fitting))

@@ -1,9 +1,10 @@
 """Run random kernels whose many variables outnumber the registers that they may use.
 
-Usage: pressure.py FOLDER FIRST_SEED COUNT [FLAG...]
+Usage: pressure.py kernel|function FOLDER FIRST_SEED COUNT [FLAG...]
 
 The variables are mixed and permuted in nested branches and loops, some uniform and some not. NumPy
 runs the same statements to find the right output. Each seed also chooses the chip and the limits.
+A function is called by a kernel from llc, which keeps values in the registers that it must save.
 """
 
 import json
@@ -18,6 +19,24 @@ LANES = 64
 INPUT_WORDS = 512
 CHIPS = "gfx600 gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx1010 gfx1030 gfx1100 gfx1201".split()
 OPERATORS = {"add": np.add, "sub": np.subtract, "xor": np.bitwise_xor, "mul": np.multiply}
+
+KEPT_WORDS = 16
+CALLER = """
+declare hidden void @f(ptr addrspace(1), ptr addrspace(1), i32) #0
+define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, ptr addrspace(1) %kept)
+    "amdgpu-flat-work-group-size"="1,64" {
+  ; llc cannot know how many registers the callee uses.
+  call void asm sideeffect "", "~{v127},~{s89},~{a31}"()
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr <16 x i32>, ptr addrspace(1) %kept, i32 %lane
+  %values = load volatile <16 x i32>, ptr addrspace(1) %own
+  store volatile <16 x i32> zeroinitializer, ptr addrspace(1) %own
+  call void @f(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %lane)
+  store volatile <16 x i32> %values, ptr addrspace(1) %own
+  ret void
+}
+attributes #0 = { norecurse }
+"""
 
 
 def choose_statements(rng, names, uniform, depth):
@@ -169,13 +188,17 @@ class Writer:
                 self.loop(state, rest[0], rest[1])
 
 
-def write_kernel(names, statements, attributes):
+def write_code(names, statements, attributes, is_kernel):
     writer = Writer()
-    lane = writer.value("call i32 @llvm.amdgcn.workitem.id.x()")
+    lane = writer.value("call i32 @llvm.amdgcn.workitem.id.x()") if is_kernel else "%lane"
     state = {}
     for i, name in enumerate(names):
         index = writer.value(f"add i32 {lane}, {3 * i}") if name[0] == "v" else i
         state[name] = writer.load(index, 1)[0]
+        if name[0] == "s" and not is_kernel:
+            state[name] = writer.value(
+                f"call i32 @llvm.amdgcn.readfirstlane.i32(i32 {state[name]})"
+            )
     writer.write(statements, state)
     for i, name in enumerate(names):
         index = writer.value(f"add i32 {lane}, {LANES * i}")
@@ -183,17 +206,19 @@ def write_kernel(names, statements, attributes):
         writer.lines.append(f"  store i32 {state[name]}, ptr addrspace(1) {address}")
     parameters = "ptr addrspace(1) noalias %out, ptr addrspace(1) noalias readonly %in"
     head = f"define amdgpu_kernel void @k({parameters}) {attributes} {{"
+    if not is_kernel:
+        head = f"define hidden void @f({parameters}, i32 %lane) {attributes} {{"
     return "\n".join([head, *writer.lines, "  ret void", "}", ""])
 
 
-def run_seed(folder, seed, flags):
+def run_seed(folder, seed, flags, is_kernel):
     rng = random.Random(seed)
-    names = [f"v{i}" for i in range(rng.choice([6, 20, 50]))]
+    names = [f"v{i}" for i in range(rng.choice([6, 20, 50]) + 30 * (not is_kernel))]
     names += [f"s{i}" for i in range(rng.choice([4, 16, 40]))]
     statements = choose_statements(rng, names, True, 0)
     attributes = f'"amdgpu-num-vgpr"="{rng.choice([16, 24, 64])}" '
     attributes += f'"amdgpu-num-sgpr"="{rng.choice([40, 64])}"'
-    (folder / "k.ll").write_text(write_kernel(names, statements, attributes))
+    (folder / "k.ll").write_text(write_code(names, statements, attributes, is_kernel))
 
     memory = np.array([rng.getrandbits(32) for _ in range(INPUT_WORDS)], np.uint32)
     state = {
@@ -207,24 +232,39 @@ def run_seed(folder, seed, flags):
         {"buffer": "u32", "count": LANES * len(names), "fill": "zero", "expect": "out.bin"},
         {"buffer": "u32", "count": INPUT_WORDS, "file": "in.bin"},
     ]
+    if not is_kernel:
+        (folder / "caller.ll").write_text(CALLER)
+        np.arange(LANES * KEPT_WORDS, dtype=np.uint32).tofile(folder / "kept.bin")
+        kept = {"file": "kept.bin", "expect": "kept.bin"}
+        buffers.append({"buffer": "u32", "count": LANES * KEPT_WORDS, **kept})
     launch = {"kernel": "k", "groups": [1, 1, 1], "group_size": [LANES, 1, 1], "args": buffers}
     (folder / "k.json").write_text(json.dumps(launch))
 
     chip = CHIPS[seed % len(CHIPS)]
-    flags = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={chip}", "-verify-machineinstrs", *flags]
-    for command in (
-        ["wavelc", *flags, "-filetype=hsaco", "k.ll", "-o", "k.hsaco"],
+    target = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={chip}"]
+    compiler = ["wavelc", *target, "-verify-machineinstrs", *flags, "k.ll"]
+    commands = [
+        [*compiler, "-filetype=hsaco", "-o", "k.hsaco"],
         ["wavelc-run", "--strict", "k.hsaco", "k.json"],
-    ):
+    ]
+    if not is_kernel:
+        stack = ["-amdhsa-code-object-version=4", "-amdgpu-assume-external-call-stack-size=2048"]
+        commands = [
+            [*compiler, "-amdhsa-code-object-version=4", "-filetype=obj", "-o", "f.o"],
+            ["llc-22", *target, *stack, "-filetype=obj", "caller.ll", "-o", "caller.o"],
+            ["ld.lld-22", "-shared", "caller.o", "f.o", "-o", "k.hsaco"],
+            ["wavelc-run", "k.hsaco", "k.json"],
+        ]
+    for command in commands:
         if subprocess.run(command, cwd=folder, check=False).returncode:
             sys.exit(f"seed {seed} failed on {chip}; its files are in {folder}")
 
 
 def main():
-    folder, first, count = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
+    folder, first, count = Path(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4])
     folder.mkdir(parents=True, exist_ok=True)
     for seed in range(first, first + count):
-        run_seed(folder, seed, sys.argv[4:])
+        run_seed(folder, seed, sys.argv[5:], sys.argv[1] == "kernel")
 
 
 if __name__ == "__main__":
