@@ -72,7 +72,7 @@ def compile_with(compiler, module, options, *own_flags):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--cpu")
-    parser.add_argument("--flags")
+    parser.add_argument("--flags", default="")
     options = parser.parse_args()
     lines = list(operations(options.cpu, options.flags))
     module = module_for(lines)
