@@ -9,7 +9,6 @@ enum {
     MODE_VSKIP_BIT = 28,
     NARROW_STORE_DWORDS = 2,
     LONG_IMAGE_BYTES = 16,
-    MISREAD_OFFSET_BITS = 6,
     RESOURCE_DWORDS = 4,
 };
 
@@ -132,10 +131,6 @@ static bool mixes_into_high_half(const Facts *facts) {
 
 static bool is_long_scattered_image(const Facts *facts) {
     return is_scattered_image(facts) && facts->step->size >= LONG_IMAGE_BYTES;
-}
-
-static bool has_misread_offset(const Facts *facts) {
-    return is_buffer_access(facts) && (facts->inst->memory.offset & MISREAD_OFFSET_BITS);
 }
 
 static bool is_float_atomic(const Facts *facts) {
@@ -290,11 +285,9 @@ static const Rule rules[] = {
      "is written by VALU and read by VMEM or DS across an f64 MFMA",
      KEPT_IF(has_f64_matrix_between)},
 
-    {"nsa-buffer", GFX10_1, 1, WHERE(is_long_scattered_image), WHERE(has_misread_offset),
-     "a buffer access with offset bit 1 or 2 follows a long NSA image instruction", KEPT},
     {"writelane-nsa", GFX10_1, 1, WHERE(is_writelane), WHERE(is_scattered_image),
      "an NSA image instruction follows v_writelane", BEYOND_LLC},
-    {"exec-nsa", GFX10, 1, WRITES(KIND_SALU, FILE_EXEC), WHERE(is_long_scattered_image),
+    {"exec-nsa", GFX10_3, 1, WRITES(KIND_SALU, FILE_EXEC), WHERE(is_long_scattered_image),
      "is written by SALU before a long NSA image instruction", BEYOND_LLC},
     {"atomic-denorm", GFX10, 3, {KIND_VMEM, {0, 0}, is_float_atomic}, WHERE(is_denorm_mode),
      "s_denorm_mode follows a float atomic", KEPT_IF(has_no_valu_or_wait_between)},

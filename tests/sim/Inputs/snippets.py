@@ -9,6 +9,16 @@ Wraps each piece of assembly in FILE in a kernel, runs it, and checks what it le
         want v1 = 2 * lane                     a Python expression; also for an SGPR
         fault TEXT                             the run must fail with TEXT in its message
 
+A case for a rule of waits or hazards stands for two kernels: a broken one, and a mended twin that
+must pass with --strict.
+
+        + instruction                          only in the twin
+        - instruction                          only in the broken kernel
+        gap N                                  N wait states in the twin, one fewer in the other
+        refused TEXT                           as "fault", for the broken kernel
+        warned TEXT                            one warning, and with --strict a refusal
+        unsimulated                            the last instruction is checked but cannot run
+
 A kernel starts with one wave, its work-item IDs in v0, and s[22:23] pointing at 256 dwords that
 hold 1000, 1001 and so on. It has 256 bytes of LDS. s20, s21, v29, v30 and v31 are taken.
 """
@@ -17,7 +27,7 @@ import json
 import math
 import re
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +60,36 @@ class Case:
     flags: list[str] = field(default_factory=list)
     wants: list[list[str]] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    is_unsimulated: bool = False
+
+
+def variant_code(case, is_mended):
+    for line in case.code:
+        word, _, rest = line.strip().partition(" ")
+        if word == "gap":
+            yield from ["s_nop 0"] * (int(rest) - (not is_mended))
+        elif word not in ("+", "-"):
+            yield line
+        elif (word == "+") == is_mended:
+            yield rest
+
+
+def variants(case):
+    if not (case.refusals or case.warnings):
+        return [case]
+    ending = ["not simulated"] if case.is_unsimulated else []
+    broken = replace(case, code=list(variant_code(case, False)))
+    strict = replace(broken, name=f"{case.name}_strict", flags=["--strict"], warnings=[])
+    mended = replace(strict, name=f"{case.name}_mended", code=list(variant_code(case, True)))
+    if case.refusals:
+        return [replace(broken, faults=case.refusals), replace(mended, faults=ending)]
+    return [
+        replace(broken, faults=ending),
+        replace(strict, faults=[f"error: {case.warnings[0]}"]),
+        replace(mended, faults=ending),
+    ]
 
 
 def read_cases(path):
@@ -57,7 +97,7 @@ def read_cases(path):
     for line in Path(path).read_text().splitlines():
         word, _, rest = line.strip().partition(" ")
         if word == "case":
-            name, targets = rest.split(":")
+            name, targets = rest.split(": ")
             cases.append(Case(name, targets.split()))
         elif word.startswith(".amdhsa_"):
             cases[-1].directives[word] = rest
@@ -69,13 +109,19 @@ def read_cases(path):
             cases[-1].wants.append(rest.split(" = ", 1))
         elif word == "fault":
             cases[-1].faults.append(rest)
+        elif word == "refused":
+            cases[-1].refusals.append(rest)
+        elif word == "warned":
+            cases[-1].warnings.append(rest)
+        elif word == "unsimulated":
+            cases[-1].is_unsimulated = True
         elif word and not word.startswith("#"):
             cases[-1].code.append(line)
-    return cases
+    return [variant for case in cases for variant in variants(case)]
 
 
 def generation(target):
-    return int(re.match(r"gfx(\d+)\w\w", target)[1])
+    return int(re.match(r"gfx(1\d|\d)", target)[1])
 
 
 def wave_size(target):
@@ -95,7 +141,7 @@ def store_wanted(case):
 
 def kernel_text(case, target):
     directives = dict(DEFAULT_DIRECTIVES)
-    if re.match("gfx9(0a|4|5)", target):
+    if re.match("gfx9(0a|4|5|-4)", target):
         directives[".amdhsa_accum_offset"] = "48"
     directives |= case.directives
     kernargs = "s[4:5]" if ".amdhsa_user_sgpr_private_segment_buffer" in directives else "s[0:1]"
@@ -130,10 +176,14 @@ def problems_of(case, target, code):
     shape = {"groups": [1, 1, 1], "group_size": [wave_size(target), 1, 1]}
     launch = {"kernel": case.name, "args": arguments} | shape | case.launch
     run = simulate(code, launch, *case.flags)
-    if run.returncode != (1 if case.faults else 0) or not (case.faults or case.wants):
+    has_claim = case.faults or case.wants or case.warnings or "--strict" in case.flags
+    if run.returncode != (1 if case.faults else 0) or not has_claim:
         yield f"exit status {run.returncode}: {run.stderr}"
         return
     yield from (f"no '{text}' in: {run.stderr}" for text in case.faults if text not in run.stderr)
+    for text in case.warnings:
+        if run.stderr.count(f"warning: {text}") != 1:
+            yield f"not one warning '{text}' in: {run.stderr}"
     for index, (register, expression) in enumerate(case.wants):
         values = np.fromfile(code.with_name("arg0.bin"), "u4")[index * MAX_ITEMS :]
         for lane in range(launch["group_size"][0]):

@@ -1,6 +1,7 @@
 """LLVM's tools and the simulator, as the simulator's tests call them."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -8,9 +9,9 @@ TRIPLE = "amdgcn-amd-amdhsa"
 
 
 def target_flags(target):
-    """A target is a chip, perhaps with a feature: "gfx1100+wavefrontsize64"."""
-    chip, plus, feature = target.partition("+")
-    return [f"-mcpu={chip}"] + ([f"-mattr=+{feature}"] if plus else [])
+    """A target is a chip, perhaps with a feature: "gfx1100+wavefrontsize64", "gfx900:-xnack"."""
+    chip, feature = re.fullmatch(r"([^+:]+):?(.*)", target).groups()
+    return [f"-mcpu={chip}"] + ([f"-mattr={feature}"] if feature else [])
 
 
 def link(command, source, target):
@@ -25,6 +26,11 @@ def link(command, source, target):
 
 def compile_with_llc(source, target, *flags):
     return link(["llc-22", f"-mtriple={TRIPLE}", *flags], source, target)
+
+
+def assembly_from_llc(source, target, *flags):
+    command = ["llc-22", f"-mtriple={TRIPLE}", *flags, *target_flags(target), source, "-o", "-"]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def assemble(source, target):
