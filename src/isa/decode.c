@@ -509,6 +509,9 @@ static void decode_memory(Decoder *decoder, unsigned kind, InstBuffer *out) {
                                   .cache = (uint8_t)values.of[FIELD_CACHE],
                                   .format = (uint8_t)values.of[FIELD_FORMAT],
                                   .dmask = (uint8_t)values.of[FIELD_DMASK]};
+    // llc sets gfx942's scope bits on gfx90a too, where they mean nothing.
+    if (inst->opcode == OP_BUFFER_WBL2 && decoder->chip->family == FAMILY_GFX90A)
+        inst->memory.cache = 0;
     if (row_is_atomic(row)) {
         inst->def_count = inst->memory.cache & ATOMIC_RETURNS;
         inst->memory.cache &= ~ATOMIC_RETURNS;
