@@ -2,7 +2,7 @@
 //
 //   t = x >> 16; use t             use x with a source select, if all readers of t can
 //   t = op a; r = t << 16          r = op a with a destination select, padded with zeros
-//   t = op a (padded); r = t | u   r = op a, preserving u, if u is zero in the selected bits
+//   t = op a (padded); r = t | u   r = op a, preserving u, if u is padded in the selected bits
 //
 // A source that SDWA cannot take stays in the instruction until the end of the pass, and is then
 // moved to a register. That includes every constant, since llc's verifier accepts none there.
@@ -284,7 +284,7 @@ static bool fold_merge(Folder *folder, const Reader *at, unsigned index) {
     Operand kept = inst_sources(at->inst)[1 - index];
     const Inst *other = folder->function->foreign ? definition_of(folder->uses, kept)
                                                   : sole_producer(folder, at, kept).inst;
-    if (!other || (folder->function->foreign && other->encoding != ENCODING_SDWA) ||
+    if (!other ||
         producer.inst->alu.sdwa_unused != UNUSED_PAD || !can_sink(folder, producer.inst, at->inst))
         return false;
     InstBuffer buffer;
@@ -293,7 +293,7 @@ static bool fold_merge(Folder *folder, const Reader *at, unsigned index) {
         return false;
     Operand *result = &inst_defs(candidate)[0];
     BitRange range = selected_range(operand_select(*result));
-    if ((bits_possibly_set(folder->chip, folder->uses, other) >> range.first) &
+    if ((bits_possibly_set(other) >> range.first) &
         low_bits(range.count))
         return false;
     *result = inst_defs(at->inst)[0];

@@ -114,20 +114,9 @@ bool match_placement(const TempUse *uses, const Inst *inst, Subword *subword) {
            is_unadorned(inst) && match_shift(uses, inst, subword);
 }
 
-uint32_t bits_possibly_set(const Chip *chip, const TempUse *uses, const Inst *inst) {
-    if (inst->encoding == ENCODING_SDWA) {
-        BitRange range = selected_range(operand_select(inst_defs(inst)[0]));
-        if (range.count < 32)
-            return inst->alu.sdwa_unused == UNUSED_PAD
-                       ? (uint32_t)low_bits(range.count) << range.first
-                       : UINT32_MAX;
-    }
-    Subword subword;
-    if (match_extraction(uses, inst, &subword) && !subword.is_signed && subword.result_bits == 32)
-        return (uint32_t)low_bits(subword.range.count);
-    // The chips that have packed arithmetic are those where some results keep the high half.
-    bool clears_high_half = opcode_is_valu(inst->opcode) && inst->encoding <= ENCODING_SDWA &&
-                            (inst_row(inst)->defs[0].traits & SLOT_HALF) &&
-                            !chip_has(chip, FEATURE_PACKED_16_BIT_INSTS);
-    return clears_high_half ? UINT16_MAX : UINT32_MAX;
+uint32_t bits_possibly_set(const Inst *inst) {
+    if (inst->encoding != ENCODING_SDWA || inst->alu.sdwa_unused != UNUSED_PAD)
+        return UINT32_MAX;
+    BitRange range = selected_range(operand_select(inst_defs(inst)[0]));
+    return (uint32_t)low_bits(range.count) << range.first;
 }

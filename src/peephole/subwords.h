@@ -28,6 +28,6 @@ bool match_extraction(const TempUse *uses, const Inst *inst, Subword *subword);
 bool match_placement(const TempUse *uses, const Inst *inst, Subword *subword);
 
 // The bits of an instruction's result that may be other than zero.
-uint32_t bits_possibly_set(const Chip *chip, const TempUse *uses, const Inst *inst);
+uint32_t bits_possibly_set(const Inst *inst);
 
 #endif

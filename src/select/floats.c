@@ -355,6 +355,9 @@ Operand select_direct(Selector *selector, const Value *value) {
         prefer_literal_form(selector, value, &inst);
     result = finish_alu(selector, &inst);
 
+    // Some results keep the high half from the chips with packed arithmetic on.
+    if (value->type == TYPE_F16 && !chip_has(selector->chip, FEATURE_PACKED_16_BIT_INSTS))
+        selector->temps.items[result.temp].high_half_is_zero = true;
     if (opcode == OP_V_FREXP_EXP_I16_F16 && value->type == TYPE_I32)
         return extract_bits(selector, result, 0, 16, true);
     if (value->type != TYPE_I64)

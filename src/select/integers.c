@@ -156,6 +156,67 @@ static Operand select_scalar_with_inverse(Selector *selector, const Value *value
     return operand_none();
 }
 
+// How many low bits of an operand a user needs, if that many of its own are needed.
+static unsigned bits_needed_by(const Selector *selector, const Value *user, unsigned index,
+                               unsigned own) {
+    if (user->op == IR_TRUNC)
+        return MIN(type_bits(user->type), 32U);
+    switch (user->type == TYPE_I32 ? user->op : IR_NONE) {
+    case IR_AND: {
+        const Value *mask = ir_operand(selector->ir, user, 1 - index);
+        return value_is_constant(mask) ? MIN(own, bit_length(mask->bits)) : own;
+    }
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_OR:
+    case IR_XOR: return own;
+    default: return 32;
+    }
+}
+
+// Going backwards meets every user before its operands, except the phis.
+static const uint8_t *find_bits_needed(const Selector *selector) {
+    const Function *function = selector->ir;
+    uint8_t *needed = NEW_ARRAY(selector->scratch, uint8_t, function->value_count);
+    for (BlockId block = 0; block < function->blocks.count; block++) {
+        VEC_FOR_EACH (id, &ir_block(function, block)->phis) {
+            const Value *phi = selector_value(selector, *id);
+            for (uint32_t i = 0; i < phi->operand_count; i++)
+                needed[phi->operands[i]] = 32;
+        }
+    }
+    for (BlockId block = function->blocks.count; block-- > 0;) {
+        const IndexList *body = &ir_block(function, block)->body;
+        for (uint32_t place = body->count; place-- > 0;) {
+            const Value *user = selector_value(selector, body->items[place]);
+            for (uint32_t i = 0; i < user->operand_count; i++) {
+                unsigned bits = bits_needed_by(selector, user, i, needed[body->items[place]]);
+                needed[user->operands[i]] = (uint8_t)MAX(needed[user->operands[i]], bits);
+            }
+        }
+    }
+    return needed;
+}
+
+// The 24-bit multiply is four times as quick, takes SDWA, and has the low 24 bits right.
+Operand select_multiply(Selector *selector, ValueId id) {
+    enum {
+        SHORT_MULTIPLY_BITS = 24
+    };
+    const Value *value = selector_value(selector, id);
+    Operand left = operand_of(selector, value->operands[0]);
+    Operand right = operand_of(selector, value->operands[1]);
+    bool is_shift = operand_is_constant(right) && is_power_of_two(right.constant.low);
+    if (is_shift || (!operand_is_vector(left) && !operand_is_vector(right)))
+        return select_integer(selector, value);
+    if (!selector->low_bits_needed)
+        selector->low_bits_needed = find_bits_needed(selector);
+    return selector->low_bits_needed[id] <= SHORT_MULTIPLY_BITS
+               ? ALU(selector, OP_V_MUL_U32_U24, left, right)
+               : select_integer(selector, value);
+}
+
 static Operand select_combined(Selector *selector, const Value *value) {
     Operand result = operand_none();
     if (value->op == IR_AND || value->op == IR_LSHR || value->op == IR_ASHR)

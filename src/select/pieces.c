@@ -104,6 +104,17 @@ static Operand pack_vector_halves(Selector *selector, Operand low, Operand high)
     return ALU(selector, OP_V_PERM_B32, high, low, operand_constant(bytes));
 }
 
+// With SDWA an instruction can put its result in the high half itself. Then an or is enough, which
+// unlike v_perm_b32 needs no literal.
+static bool shift_is_free(const Selector *selector, Operand low, ValueId high_id) {
+    const Value *high = selector_value(selector, high_id);
+    return chip_has(selector->chip, FEATURE_SDWA) && !low.modifiers &&
+           operand_is_vector(low) && operand_is_vector(selector->locations[high_id].plain) &&
+           !chip_has_opcode(selector->chip, OP_V_LSHL_OR_B32) &&
+           sole_use(selector, high_id, high->op) &&
+           (high->op == IR_TRUNC || is_direct_operation(selector, high));
+}
+
 static Operand pack_halves(Selector *selector, ValueId low_id, ValueId high_id) {
     if (selector_value(selector, high_id)->op == IR_UNDEF)
         return operand_of(selector, low_id);
@@ -116,7 +127,7 @@ static Operand pack_halves(Selector *selector, ValueId low_id, ValueId high_id) 
         return high_word;
 
     Operand packed = operand_none();
-    if (!operand_is(low, 0) && !operand_is(high, 0) &&
+    if (!operand_is(low, 0) && !operand_is(high, 0) && !shift_is_free(selector, low, high_id) &&
         (operand_is_register(low) || operand_is_register(high)))
         packed = operand_is_vector(low) || operand_is_vector(high)
                      ? pack_vector_halves(selector, low, high)

@@ -50,9 +50,11 @@ static Operand select_lane_copy(Selector *selector, const Value *value) {
 
 static Operand select_plain(Selector *selector, ValueId id, const Value *value) {
     switch (value->op) {
+    case IR_MUL:
+        return value->type == TYPE_I32 ? select_multiply(selector, id)
+                                       : select_by_width(selector, value);
     case IR_ADD:
     case IR_SUB:
-    case IR_MUL:
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR:

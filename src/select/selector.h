@@ -48,6 +48,7 @@ typedef struct {
     Arena *scratch;
     const uint32_t *use_counts;
     const uint64_t *needed_plain; // The floats with a user that takes no modifiers. Found lazily.
+    const uint8_t *low_bits_needed; // How many of each i32's bits its users look at. Found lazily.
     Location *locations;
 
     BlockId ir_block;
@@ -179,6 +180,7 @@ Operand select_boolean_logic(Selector *selector, const Value *value);
 Operand select_compare(Selector *selector, const Value *value);
 Location select_choice(Selector *selector, ValueId id);
 Operand select_integer(Selector *selector, const Value *value);
+Operand select_multiply(Selector *selector, ValueId id);
 Operand select_wide_integer(Selector *selector, const Value *value);
 Operand select_pointer_add(Selector *selector, const Value *value);
 Location select_sign_operation(Selector *selector, ValueId id);

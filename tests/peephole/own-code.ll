@@ -65,8 +65,8 @@ define i32 @high_word_added(i32 %packed, i32 %other) {
 }
 
 ; ALL-LABEL: {{^}}packs_halves:
-; GFX8: v_mul_f16_sdwa {{.*}} dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 src1_sel:WORD_1
-; GFX8-NOT: v_or_b32
+; GFX8: v_mul_f16_sdwa {{.*}} dst_sel:WORD_1 dst_unused:UNUSED_PAD src0_sel:WORD_1 src1_sel:WORD_1
+; GFX8: v_or_b32_e32
 ; ALL: s_setpc_b64
 define <2 x half> @packs_halves(<2 x half> %a, <2 x half> %b) {
   %result = fmul <2 x half> %a, %b

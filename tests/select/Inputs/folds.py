@@ -72,6 +72,10 @@ def integers():
     for predicate in ["slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge", "eq", "ne"]:
         for arms in ["i32 %a, i32 %b", "i32 %b, i32 %a"]:
             yield Case(t, [t, t], f"%p = icmp {predicate} i32 %a, %b; %r = select i1 %p, {arms}")
+    for mask in [0xFFFF, 0xFFFFFF, 0x1FFFFFF]:
+        yield Case(t, [t] * 3, f"%x = mul i32 %a, %b; %y = add i32 %x, %c; %r = and i32 %y, {mask}")
+    for narrow in ["<2 x i16>", "<4 x i8>"]:
+        yield Case(narrow, [narrow] * 2, f"%r = mul {narrow} %a, %b")
     for one, other in [("smin", "smax"), ("smax", "smin"), ("umin", "umax"), ("umax", "umin")]:
         for first, second in [(3, 17), (17, 3), (-2, 9), ("%b", "%c")]:
             steps = [extremum(one, t, "m", "%a", first), extremum(other, t, "r", "%m", second)]
