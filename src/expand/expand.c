@@ -161,7 +161,7 @@ ValueId expand_operation(Expander *pass, const Value *value) {
     default:
         if (value->op >= IR_REDUCE_ADD && value->op <= IR_REDUCE_FMINIMUM)
             return expand_reduction(pass, value);
-        return expand_boundary(pass, value);
+        return expand_intrinsic(pass, value);
     }
 }
 

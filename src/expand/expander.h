@@ -186,6 +186,13 @@ void emit_store(Expander *pass, ValueId pointer, ValueId value, Access access);
 ValueId expand_load(Expander *pass, const Value *value);
 ValueId expand_store(Expander *pass, const Value *value);
 
+// buffers.c and intrinsics.c
+
+ValueId expand_buffer_resource(Expander *pass, const Value *value);
+ValueId expand_buffer_access(Expander *pass, const Value *value);
+// Any operation that no other file knows.
+ValueId expand_intrinsic(Expander *pass, const Value *value);
+
 // convention.c
 
 void receive_function_arguments(Expander *pass);

@@ -78,7 +78,7 @@ typedef struct {
     VEC(Block) blocks;        // Adding a block moves them. The entry has no predecessors.
     ValueId *arguments;
     uint32_t simplified_count; // How many values there were when `simplify` last ended.
-    struct WavePlan *plan; // Made by the last pass before selection: src/structure/plan.h.
+    struct WavePlan *plan;     // Made by the last pass before selection: src/structure/plan.h.
 
     ValueId *interned; // A hash table of the blockless values that have no operands.
     uint32_t interned_capacity;
@@ -147,7 +147,7 @@ double value_float(const Value *constant);
 
 // Whether the instruction must stay although nothing uses its result.
 static inline bool value_has_effects(const Value *value) {
-    if (value->op == IR_LOAD)
+    if (value->op == IR_LOAD || value->op == IR_BUFFER_LOAD)
         return (value->access.traits & ACCESS_VOLATILE) ||
                value->access.ordering > ORDERING_UNORDERED;
     return op_is(value->op, PROPERTY_TERMINATOR | PROPERTY_WRITES_MEMORY | PROPERTY_SIDE_EFFECT);

@@ -202,3 +202,12 @@ Uniformity find_uniformity(const Function *function, const Loops *loops) {
     arena_rewind(scratch, mark);
     return result;
 }
+
+bool leaves_divergent_loop(const Loops *loops, const Uniformity *uniformity, BlockId from,
+                           BlockId to) {
+    for (LoopId loop = loops->innermost[from]; !loop_contains(loops, loop, to);
+         loop = loops->loops[loop].parent)
+        if (bitset_has(uniformity->divergent_loops, loop))
+            return true;
+    return false;
+}

@@ -20,4 +20,8 @@ static inline bool is_divergent(const Uniformity *uniformity, ValueId value) {
     return bitset_has(uniformity->divergent_values, value);
 }
 
+// Whether the way from one block to the other leaves a divergent loop.
+bool leaves_divergent_loop(const Loops *loops, const Uniformity *uniformity, BlockId from,
+                           BlockId to);
+
 #endif

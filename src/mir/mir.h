@@ -48,6 +48,7 @@
 //                  makes it an S_SWAPPC_B64 with extra operands, and sets the stack pointer for it.
 //   SI_RETURN      Returns from a function. Source 0 is the return address; the others are the
 //                  results, fixed to their registers.
+//   END_WAVE       An s_endpgm that may stand anywhere in a block, for a trap.
 //   FOREIGN        An instruction from a MIR file that wavelc only carries, such as SI_IF or KILL.
 //                  It reads and writes what its operands say, and may do anything to memory.
 //

@@ -34,6 +34,7 @@ const Inst *machine_inst(const MirFunction *function, const Inst *inst, Inst *st
     case OP_IMPLICIT_DEF:
     case OP_LANES_END:
     case OP_SCHED_BARRIER: return NULL;
+    case OP_END_WAVE: *storage = (Inst){.opcode = OP_S_ENDPGM}; return storage;
     case OP_SI_RETURN:
         *storage =
             (Inst){.opcode = OP_S_SETPC_B64, .source_count = 1, .operands = inst_sources(inst)};

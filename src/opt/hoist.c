@@ -52,7 +52,8 @@ static bool can_hoist_load(Hoister *hoister, const Value *load) {
     Location location = locate_access(hoister->function, load);
     for (uint32_t i = 0; i < hoister->effect_count; i++) {
         const Value *effect = hoister->effects[i];
-        bool may_not_return = effect->op == IR_TRAP || effect->op == IR_CALL;
+        bool may_not_return =
+            effect->op == IR_TRAP || effect->op == IR_END_WAVE || effect->op == IR_CALL;
         if (may_not_return || may_change_location(hoister->function, effect, &location))
             return false;
     }

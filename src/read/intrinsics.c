@@ -30,6 +30,13 @@ static const OtherName other_names[] = {
     {"fake.use", INTRINSIC_HINT, false, 0},
     {"var.annotation", INTRINSIC_HINT, false, 0},
     {"amdgcn.unreachable", INTRINSIC_HINT, false, 0},
+    {"amdgcn.iglp.opt", INTRINSIC_HINT, false, 0},
+    {"amdgcn.sched.group.barrier", INTRINSIC_HINT, false, 0},
+    {"amdgcn.s.prefetch.data", INTRINSIC_HINT, false, 0},
+    {"amdgcn.s.buffer.prefetch.data", INTRINSIC_HINT, false, 0},
+    {"amdgcn.raw", INTRINSIC_BUFFER, true, 0},
+    {"amdgcn.struct", INTRINSIC_BUFFER, true, 0},
+    {"amdgcn.s.buffer.load", INTRINSIC_BUFFER, false, 0},
     {"expect", INTRINSIC_FIRST_ARGUMENT, true, 0},
     {"annotation", INTRINSIC_FIRST_ARGUMENT, false, 0},
     {"ptr.annotation", INTRINSIC_FIRST_ARGUMENT, false, 0},
@@ -169,6 +176,7 @@ ValueId body_intrinsic(Body *body, Intrinsic intrinsic, String name, const Signa
     uint32_t count = call->parameter_count;
     switch (intrinsic.kind) {
     case INTRINSIC_OPERATION: return build_operation(body, intrinsic, name, call, arguments);
+    case INTRINSIC_BUFFER: return body_buffer_access(body, name, call, arguments);
     case INTRINSIC_HINT: return result == TYPE_VOID ? NO_VALUE : ir_undef(function, result);
     case INTRINSIC_FIRST_ARGUMENT:
         if (count && call->parameters[0].type == result)

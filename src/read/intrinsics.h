@@ -13,6 +13,7 @@ typedef enum {
     INTRINSIC_OBJECT_SIZE,
     INTRINSIC_FROM_HALF_BITS,
     INTRINSIC_TO_HALF_BITS,
+    INTRINSIC_BUFFER,
     INTRINSIC_ATOMIC, // An atomicrmw, from before LLVM had it for this operation.
 } IntrinsicKind;
 
@@ -32,5 +33,8 @@ Intrinsic find_intrinsic(String name);
 // Returns NO_VALUE for a call that leaves neither an instruction nor a result.
 ValueId body_intrinsic(Body *body, Intrinsic intrinsic, String name, const Signature *call,
                        const ValueId *arguments);
+// Its part for the buffer intrinsics.
+ValueId body_buffer_access(Body *body, String name, const Signature *call,
+                           const ValueId *arguments);
 
 #endif

@@ -35,6 +35,10 @@ static const AtomicForms compare_and_swap[2] = BOTH_WIDTHS(CMPSWAP, CMPST, B);
 // From gfx11 the DS instruction takes its two values in the order of the others.
 static const AtomicForms compare_and_store[2] = BOTH_WIDTHS(CMPSWAP, CMPSTORE, B);
 
+Opcode integer_atomic_opcode(MemoryFamily family, AtomicOp op, unsigned dwords) {
+    return atomic_forms[op][dwords - 1].by_family[family];
+}
+
 static AtomicForms forms_for_floats(const Chip *chip, const Value *value) {
     AtomicOp op = value->predicate;
     return (AtomicForms){

@@ -43,6 +43,14 @@ static KernelInput input_read_by(unsigned op) {
     }
 }
 
+// From code object version 5, the hidden arguments say what the queue used to be asked.
+static void note_queue_use(Selector *selector) {
+    if (selector->ir->module->settings->code_object_version < 5)
+        selector->mir->inputs.enabled |= INPUT_BIT(INPUT_QUEUE_PTR);
+    else
+        selector->mir->inputs.uses_implicit_arguments = true;
+}
+
 static void note_aperture_use(Selector *selector, const Value *value) {
     KernelInputs *inputs = &selector->mir->inputs;
     if (!chip_has(selector->chip, FEATURE_FLAT))
@@ -51,12 +59,8 @@ static void note_aperture_use(Selector *selector, const Value *value) {
         ir_type(selector->ir, value->operands[0]) == pointer_type(SPACE_PRIVATE) &&
         !chip_has(selector->chip, FEATURE_ARCHITECTED_FLAT_SCRATCH))
         inputs->enabled |= INPUT_BIT(INPUT_FLAT_SCRATCH_INIT);
-    if (chip_has(selector->chip, FEATURE_APERTURE_REGISTERS))
-        return;
-    if (selector->ir->module->settings->code_object_version < 5)
-        inputs->enabled |= INPUT_BIT(INPUT_QUEUE_PTR);
-    else
-        inputs->uses_implicit_arguments = true;
+    if (!chip_has(selector->chip, FEATURE_APERTURE_REGISTERS))
+        note_queue_use(selector);
 }
 
 static void find_used_inputs(Selector *selector) {
@@ -72,6 +76,8 @@ static void find_used_inputs(Selector *selector) {
             inputs->uses_implicit_arguments |= value->op == IR_IMPLICITARG_PTR;
             if (needs_aperture(selector->ir, value))
                 note_aperture_use(selector, value);
+            if (value->op == IR_TRAP && trap_needs_queue(selector))
+                note_queue_use(selector);
         }
     }
 }

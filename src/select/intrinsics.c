@@ -1,10 +1,60 @@
-// Barriers, fences, traps and the operations that reach across lanes.
+// Barriers, fences and reads across lanes, and the way to the other intrinsics.
+#include "select/intrinsics.h"
+
 #include "select/address.h"
 
 enum {
-    HSA_TRAP_ID = 2,
     WORKGROUP_BARRIER_ID = -1,
 };
+
+void refuse_intrinsic(const Selector *selector, const Value *value, const char *reason) {
+    String rest = op_is(value->op, PROPERTY_FAMILY) ? *value->intrinsic_name : (String){"", 0};
+    fail_at(mir_failure(selector->mir), selector->position,
+            "'llvm.%s%s%s%.*s' in function '%.*s' is not supported on %s: %s",
+            op_is_intrinsic(value->op) ? "" : "amdgcn.*.", op_table[value->op].spelling,
+            rest.length ? "." : "", STRING_ARGS(rest), STRING_ARGS(selector->ir->global->name),
+            selector->chip->name, reason);
+}
+
+// `feature` counts only if there is no opcode.
+static _Noreturn void refuse_on_this_chip(const Selector *selector, const Value *value,
+                                          Opcode opcode, Feature feature) {
+    Buffer reason = {.arena = selector->scratch};
+    buffer_text(&reason, "it needs one of");
+    for (unsigned i = 0; chip_name_at(i); i++) {
+        const char *name = chip_name_at(i);
+        Chip other;
+        if (chip_from_name((String){name, (uint32_t)strlen(name)}, &other) &&
+            strcmp(name, other.name) == 0 && !other.generic_version &&
+            (opcode != OP_NONE ? chip_has_opcode(&other, opcode) : chip_has(&other, feature)))
+            buffer_printf(&reason, " %s", name);
+    }
+    refuse_intrinsic(selector, value, buffer_c_string(&reason));
+}
+
+void require_feature(const Selector *selector, const Value *value, Feature feature) {
+    if (!chip_has(selector->chip, feature))
+        refuse_on_this_chip(selector, value, OP_NONE, feature);
+}
+
+void require_opcode(const Selector *selector, const Value *value, Opcode opcode) {
+    if (opcode == OP_NONE)
+        refuse_intrinsic(selector, value, "no chip has an instruction for it");
+    if (!chip_has_opcode(selector->chip, opcode))
+        refuse_on_this_chip(selector, value, opcode, FEATURE_COUNT);
+}
+
+void require_legal(const Selector *selector, const Value *value, const Inst *inst) {
+    const char *broken = inst_broken_rule(selector->chip, inst);
+    if (broken)
+        refuse_intrinsic(selector, value, broken);
+}
+
+void set_m0(Selector *selector, Operand word) {
+    word = operand_is_vector(word) ? to_sgpr(selector, word) : word;
+    EMIT(selector, OP_S_MOV_B32, 1, operand_physical(REG_M0, 1), word);
+    selector->m0_is_lds_limit = false;
+}
 
 static void select_barrier(Selector *selector) {
     const Function *function = selector->ir;
@@ -17,15 +67,6 @@ static void select_barrier(Selector *selector) {
     } else {
         emit(selector, OP_S_BARRIER, 0, 0, NULL);
     }
-}
-
-// The other chips need the queue's address or a sequence that signals it.
-static void select_trap(Selector *selector, const Value *value) {
-    if (selector->ir->module->settings->os != OS_AMDHSA ||
-        !chip_has(selector->chip, FEATURE_APERTURE_REGISTERS) ||
-        chip_has(selector->chip, FEATURE_BUG_TRAP_2_IS_NOP))
-        refuse_value(selector, value);
-    EMIT(selector, OP_S_TRAP, 0, operand_constant(HSA_TRAP_ID));
 }
 
 static Operand select_ballot(Selector *selector, const Value *value) {
@@ -51,8 +92,7 @@ static Operand select_lane_read(Selector *selector, const Value *value) {
 }
 
 static Operand select_lds_shuffle(Selector *selector, const Value *value, Opcode opcode) {
-    if (!chip_has_opcode(selector->chip, opcode))
-        refuse_value(selector, value);
+    require_opcode(selector, value, opcode);
     Operand operands[] = {new_temp(selector, OPERAND_VGPR, 1),
                           to_vgpr(selector, operand_of(selector, value->operands[0])),
                           operand_of(selector, value->operands[1])};
@@ -71,6 +111,14 @@ Operand select_intrinsic(Selector *selector, const Value *value) {
     case IR_HW_DIV_FMAS: return select_division_fmas(selector, value);
     case IR_WAVEFRONT_SIZE: return operand_constant(selector->chip->wave_size);
     case IR_BALLOT: return select_ballot(selector, value);
+    case IR_STATIC_LDS_SIZE: return operand_constant(selector->mir->resources.lds_bytes);
+    case IR_CYCLE_COUNTER:
+    case IR_STEADY_COUNTER: return select_counter(selector, value);
+    case IR_INVERSE_BALLOT: return select_inverse_ballot(selector, value);
+    case IR_WRITELANE: return select_lane_write(selector, value);
+    case IR_UPDATE_DPP:
+    case IR_MOV_DPP:
+    case IR_MOV_DPP8: return select_dpp_move(selector, value);
     case IR_READFIRSTLANE:
     case IR_READLANE: return select_lane_read(selector, value);
     case IR_DS_BPERMUTE: return select_lds_shuffle(selector, value, OP_DS_BPERMUTE_B32);
@@ -82,8 +130,12 @@ Operand select_intrinsic(Selector *selector, const Value *value) {
     case IR_BARRIER: select_barrier(selector); break;
     case IR_WAVE_BARRIER:
     case IR_SCHED_BARRIER: emit(selector, OP_SCHED_BARRIER, 0, 0, NULL); break;
+    case IR_END_WAVE: emit(selector, OP_END_WAVE, 0, 0, NULL); break;
+    case IR_DEBUG_TRAP:
     case IR_TRAP: select_trap(selector, value); break;
-    default: return select_direct(selector, value);
+    default:
+        return has_instruction_row(value->op) ? select_from_row(selector, value)
+                                              : select_direct(selector, value);
     }
     return operand_none();
 }

@@ -1,79 +1,94 @@
-// MFMA and WMMA. An intrinsic's name spells its instruction's, so no table of them is needed.
-#include "select/selector.h"
+// MFMA and WMMA, dense and sparse. An intrinsic's name spells its instruction's, so no table of
+// them is needed.
+#include "select/intrinsics.h"
 
 enum {
-    MATRIX_SOURCE_COUNT = 3,
-    ACCUMULATOR = 2,
+    ACCUMULATOR = 2, // Its place among an intrinsic's values. A sparse instruction takes it last.
+    DENSE_SOURCE_COUNT = 3,
+    SPARSE_SOURCE_COUNT = 4,
+    SCALED_SOURCE_COUNT = 5,
+    MAX_FLAGS = 4,
     MAX_OPCODE_NAME = 96,
 };
 
-static _Noreturn void refuse_matrix(const Selector *selector, const Value *value, const char *why) {
-    fail_at(mir_failure(selector->mir), selector->position, "'llvm.%s.%.*s' %s %s in wave%u",
-            op_table[value->op].spelling, STRING_ARGS(*value->intrinsic_name), why,
-            selector->chip->name, selector->chip->wave_size);
-}
-
-// Tries the whole name, then without each type suffix in turn.
-static Opcode find_matrix_opcode(const Selector *selector, const Value *value) {
-    char name[MAX_OPCODE_NAME] = "V_MFMA_";
-    if (value->op == IR_WMMA)
-        memcpy(name, "V_WMMA_", sizeof "V_WMMA_");
-    uint32_t length = (uint32_t)strlen(name);
-    const String *rest = value->intrinsic_name;
-    for (uint32_t i = 0; i < rest->length && length < sizeof name; i++) {
-        char letter = rest->bytes[i];
+static uint32_t append_in_capitals(char *name, uint32_t length, String text) {
+    for (uint32_t i = 0; i < text.length && length < MAX_OPCODE_NAME; i++) {
+        char letter = text.bytes[i];
         if (letter >= 'a' && letter <= 'z')
             letter = (char)(letter - 'a' + 'A');
         name[length++] = (char)(letter == '.' ? '_' : letter);
     }
+    return length;
+}
+
+// Tries the whole name, then without each type suffix in turn.
+static Opcode find_matrix_opcode(const Value *value) {
+    char name[MAX_OPCODE_NAME] = "V";
+    const char *family = strchr(op_table[value->op].spelling, '.');
+    uint32_t length = append_in_capitals(name, 1, (String){family, (uint32_t)strlen(family)});
+    name[length++] = '_';
+    length = append_in_capitals(name, length, *value->intrinsic_name);
     for (;;) {
         Opcode opcode = opcode_from_name((String){name, length});
-        if (opcode != OP_NONE && chip_has_opcode(selector->chip, opcode))
-            return opcode;
         while (length > 0 && name[length - 1] != '_')
             length--;
-        if (opcode != OP_NONE || length < 2 || name[length] != 'V')
-            refuse_matrix(selector, value, "is not supported on");
+        if (opcode != OP_NONE || length < 2 || (name[length] != 'V' && name[length] != 'I'))
+            return opcode;
         length--;
     }
 }
 
-// The matrices are the operands that are not flags; the flags are constants.
+// The operands that go in registers, and the constant ones that set fields.
 typedef struct {
-    ValueId matrices[MATRIX_SOURCE_COUNT];
-    uint32_t flags[MATRIX_SOURCE_COUNT];
+    ValueId values[MAX_SOURCE_SLOTS];
+    uint32_t flags[MAX_FLAGS];
+    unsigned value_count;
     unsigned flag_count;
 } MatrixOperands;
 
-static MatrixOperands sort_operands(const Selector *selector, const Value *value) {
+static bool is_flag(const MatrixOperands *sorted, unsigned source_count, Type type) {
+    // Each scale follows its byte's number, and both follow the two number formats.
+    if (source_count == SCALED_SOURCE_COUNT && sorted->value_count >= DENSE_SOURCE_COUNT &&
+        sorted->flag_count < sorted->value_count)
+        return true;
+    return type == TYPE_I1 || sorted->value_count == source_count;
+}
+
+static MatrixOperands sort_operands(const Selector *selector, const Value *value, Opcode opcode) {
     MatrixOperands sorted = {0};
-    unsigned matrix_count = 0;
+    unsigned source_count = opcode_table[opcode].source_count;
+    bool fits = !type_is_aggregate(value->type) && value->type != TYPE_VOID;
     for (uint32_t i = 0; i < value->operand_count; i++) {
         const Value *operand = ir_operand(selector->ir, value, i);
-        bool is_flag = operand->type == TYPE_I1 || matrix_count == MATRIX_SOURCE_COUNT;
-        if (!is_flag)
-            sorted.matrices[matrix_count++] = value->operands[i];
-        else if (value_is_constant(operand) && sorted.flag_count < MATRIX_SOURCE_COUNT)
+        if (!is_flag(&sorted, source_count, operand->type))
+            sorted.values[sorted.value_count++] = value->operands[i];
+        else if (value_is_constant(operand) && sorted.flag_count < MAX_FLAGS)
             sorted.flags[sorted.flag_count++] = (uint32_t)operand->bits;
         else
-            refuse_matrix(selector, value, "does not take these operands on");
+            fits = false;
     }
-    if (matrix_count != MATRIX_SOURCE_COUNT || type_is_aggregate(value->type) ||
-        value->type == TYPE_VOID)
-        refuse_matrix(selector, value, "does not take these operands on");
+    if (!fits || sorted.value_count != source_count)
+        refuse_intrinsic(selector, value, "it does not take these operands");
     return sorted;
 }
 
 static void apply_flags(const Value *value, const MatrixOperands *sorted, Inst *inst) {
-    if (value->op == IR_MFMA) {
+    Operand *sources = inst_sources(inst);
+    if (sorted->value_count == SCALED_SOURCE_COUNT) {
+        inst->alu.cbsz = (uint8_t)sorted->flags[0];
+        inst->alu.blgp = (uint8_t)sorted->flags[1];
+        for (unsigned i = DENSE_SOURCE_COUNT; i < SCALED_SOURCE_COUNT; i++)
+            sources[i].modifiers |= (sorted->flags[i - 1] & 1 ? MOD_HIGH : 0) |
+                                    (sorted->flags[i - 1] & 2 ? MOD_OP_SEL_HI : 0);
+    } else if (value->op == IR_MFMA || value->op == IR_SMFMAC) {
         inst->alu.cbsz = (uint8_t)sorted->flags[0];
         inst->alu.abid = (uint8_t)sorted->flags[1];
         inst->alu.blgp = (uint8_t)sorted->flags[2];
     } else if (sorted->flag_count == 1) { // Which half of each register holds a 16-bit result.
-        inst_sources(inst)[ACCUMULATOR].modifiers |= sorted->flags[0] ? MOD_HIGH : 0;
+        sources[ACCUMULATOR].modifiers |= sorted->flags[0] ? MOD_HIGH : 0;
     } else { // Whether A and B are signed, and saturation.
-        inst_sources(inst)[0].modifiers |= sorted->flags[0] ? MOD_NEG : 0;
-        inst_sources(inst)[1].modifiers |= sorted->flags[1] ? MOD_NEG : 0;
+        sources[0].modifiers |= sorted->flags[0] ? MOD_NEG : 0;
+        sources[1].modifiers |= sorted->flags[1] ? MOD_NEG : 0;
         inst->alu.clamp = sorted->flags[2];
     }
 }
@@ -86,27 +101,43 @@ static bool is_all_zeros(const Selector *selector, ValueId id) {
     return build->op == IR_BUILD;
 }
 
+// Narrow number formats may come in vectors that they do not fill.
+static void trim_factors(const Selector *selector, Inst *inst) {
+    for (unsigned i = 0; i < ACCUMULATOR; i++) {
+        Operand *factor = &inst_sources(inst)[i];
+        *factor = operand_part(*factor, 0,
+                               MIN(factor->dwords, inst_source_dwords(selector->chip, inst, i)));
+    }
+}
+
 Operand select_matrix(Selector *selector, const Value *value) {
     const Chip *chip = selector->chip;
-    Opcode opcode = find_matrix_opcode(selector, value);
-    MatrixOperands sorted = sort_operands(selector, value);
+    Opcode opcode = find_matrix_opcode(value);
+    require_opcode(selector, value, opcode);
+    MatrixOperands sorted = sort_operands(selector, value, opcode);
     bool needs_agprs = value->op == IR_MFMA && !chip_has(chip, FEATURE_UNIFIED_VGPR_FILE);
     OperandKind file = needs_agprs ? OPERAND_AGPR : OPERAND_VGPR;
 
-    Inst inst = mir_new_inst(selector->mir, opcode, 1, MATRIX_SOURCE_COUNT, NULL);
+    Inst inst = mir_new_inst(selector->mir, opcode, 1, sorted.value_count, NULL);
     inst_defs(&inst)[0] = new_temp(selector, file, type_registers(selector, value->type));
-    for (unsigned i = 0; i < MATRIX_SOURCE_COUNT; i++) {
-        Operand *source = &inst_sources(&inst)[i];
+    Operand *sources = inst_sources(&inst);
+    for (unsigned i = 0; i < sorted.value_count; i++) {
         if (i == ACCUMULATOR && value->op == IR_MFMA && !needs_agprs &&
-            is_all_zeros(selector, sorted.matrices[i]))
-            *source = operand_constant(0);
+            is_all_zeros(selector, sorted.values[i]))
+            sources[i] = operand_constant(0);
         else
-            *source = to_file(selector, operand_of(selector, sorted.matrices[i]),
-                              i == ACCUMULATOR ? file : OPERAND_VGPR);
-        source->modifiers |= value->op == IR_WMMA ? MOD_OP_SEL_HI : 0;
+            sources[i] = to_file(selector, operand_of(selector, sorted.values[i]),
+                                 i == ACCUMULATOR ? file : OPERAND_VGPR);
+        sources[i].modifiers |= value->op == IR_WMMA || value->op == IR_SWMMAC ? MOD_OP_SEL_HI : 0;
+    }
+    if (sorted.value_count == SPARSE_SOURCE_COUNT) {
+        Operand accumulator = sources[ACCUMULATOR];
+        sources[ACCUMULATOR] = sources[ACCUMULATOR + 1];
+        sources[ACCUMULATOR + 1] = accumulator;
     }
     apply_flags(value, &sorted, &inst);
-    if (!inst_is_legal(chip, &inst))
-        refuse_matrix(selector, value, "does not take these operands on");
+    if (sorted.value_count == SCALED_SOURCE_COUNT)
+        trim_factors(selector, &inst);
+    require_legal(selector, value, &inst);
     return to_vgpr(selector, finish_alu(selector, &inst));
 }

@@ -89,6 +89,11 @@ static Operand select_plain(Selector *selector, ValueId id, const Value *value) 
     case IR_STORE: select_store(selector, value); return operand_none();
     case IR_ATOMIC_RMW:
     case IR_CMPXCHG: return select_atomic(selector, id);
+    case IR_BUFFER_LOAD:
+    case IR_BUFFER_STORE:
+    case IR_BUFFER_ATOMIC: return select_buffer_access(selector, id);
+    case IR_SMFMAC:
+    case IR_SWMMAC:
     case IR_MFMA:
     case IR_WMMA: return select_matrix(selector, value);
     case IR_WORKITEM_ID_X:

@@ -193,6 +193,7 @@ Location select_extract(Selector *selector, const Value *value);
 Operand select_load(Selector *selector, const Value *value);
 void select_store(Selector *selector, const Value *value);
 Operand select_atomic(Selector *selector, ValueId id);
+Operand select_buffer_access(Selector *selector, ValueId id);
 Operand select_alloca(Selector *selector, const Value *value);
 Operand select_space_cast(Selector *selector, const Value *value);
 Operand select_space_test(Selector *selector, const Value *value);
@@ -238,6 +239,7 @@ Operand load_constant_data(Selector *selector, Operand base, uint32_t offset, un
 // globals.c, inputs.c and argument_use.c
 
 bool needs_aperture(const Function *function, const Value *value);
+bool trap_needs_queue(const Selector *selector); // In signals.c.
 void place_lds_variables(Selector *selector);
 Operand address_of_global(Selector *selector, const Value *value);
 void receive_inputs(Selector *selector);

@@ -11,6 +11,7 @@
 #include "ir/builder.h"
 #include "ir/cfg.h"
 #include "structure/plan.h"
+#include "structure/resources.h"
 
 // Lanes that end early wait for the rest at the one exit, like lanes at any other join.
 static void unify_exits(Function *function) {
@@ -49,15 +50,6 @@ typedef struct {
     const Uniformity *uniformity;
     ValueId *lane_copy; // For each value that needs one.
 } Escapes;
-
-static bool leaves_divergent_loop(const Loops *loops, const Uniformity *uniformity, BlockId from,
-                                  BlockId to) {
-    for (LoopId loop = loops->innermost[from]; !loop_contains(loops, loop, to);
-         loop = loops->loops[loop].parent)
-        if (bitset_has(uniformity->divergent_loops, loop))
-            return true;
-    return false;
-}
 
 // A boolean travels as 0 or 1 in a VGPR, which costs less in the loop than merging masks.
 static void read_lane_copy(Escapes *escapes, ValueId *operand) {
@@ -176,6 +168,11 @@ void structure_control_flow(Function *function) {
     normalise_loops(function);
     Loops loops = find_loops(function);
     Uniformity uniformity = find_uniformity(function, &loops);
+    if (loop_over_varying_resources(function, &loops, &uniformity)) {
+        normalise_loops(function);
+        loops = find_loops(function);
+        uniformity = find_uniformity(function, &loops);
+    }
     uint32_t analysed_count = function->value_count;
 
     IndexList divergent_headers = {0}; // Known by their terminators, which survive renumbering.

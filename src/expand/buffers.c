@@ -1,0 +1,148 @@
+// Buffer resources, and accesses through them cut into the pieces that one instruction moves.
+#include "expand/emit.h"
+#include "ir/buffer.h"
+
+enum {
+    RESOURCE_DWORDS = 4,
+    STRIDE_SHIFT = 16,
+    MAX_PIECE_BYTES = 16,
+    MAX_COMPONENTS = 4,
+    IMMEDIATE_MASK = 0xFFF, // What every chip's instruction can hold.
+};
+
+ValueId expand_buffer_resource(Expander *pass, const Value *value) {
+    ValueId base = value->operands[0];
+    if (value->type != pointer_type(SPACE_BUFFER_RESOURCE))
+        refuse_operation(pass, value, value->type);
+    if (type_bits(type_of(pass, base)) != 64)
+        refuse_operation(pass, value, type_of(pass, base));
+    ValueId words[RESOURCE_DWORDS];
+    words[0] = dword_of(pass, base, 0);
+    ValueId high = with_constant(pass, IR_AND, dword_of(pass, base, 1), low_bits(STRIDE_SHIFT));
+    ValueId stride = cast(pass, IR_ZEXT, TYPE_I32, value->operands[1]);
+    words[1] = binary(pass, IR_OR, high, with_constant(pass, IR_SHL, stride, STRIDE_SHIFT));
+    words[2] = resize(pass, IR_ZEXT, TYPE_I32, value->operands[2]);
+    words[3] = value->operands[3];
+    return value_from_dwords(pass, value->type, words, 0);
+}
+
+// The manuals leave open whether the range check sees a sum that has wrapped, so only one that
+// cannot wrap is left to the instruction.
+static void split_offset(Expander *pass, Value *access) {
+    ValueId *offset = &access->operands[BUFFER_OPERAND_OFFSET];
+    const Value *sum = value_of(pass, *offset);
+    ValueId varying = i32_constant(pass, 0);
+    const Value *constant = sum;
+    if ((sum->op == IR_ADD || sum->op == IR_OR) &&
+        value_is_constant(ir_operand(pass->function, sum, 1)) &&
+        known_no_unsigned_wrap(&pass->folder.known, sum)) {
+        varying = sum->operands[0];
+        constant = ir_operand(pass->function, sum, 1);
+    }
+    if (!value_is_constant(constant))
+        return;
+    access->access.offset = (int32_t)(constant->bits & IMMEDIATE_MASK);
+    *offset = with_constant(pass, IR_ADD, varying, constant->bits & ~(uint64_t)IMMEDIATE_MASK);
+}
+
+// Loads into `dwords`, or stores from there.
+static void move_piece(Expander *pass, Value *piece, ValueId *dwords, unsigned count) {
+    if (piece->op == IR_BUFFER_STORE) {
+        piece->operands[BUFFER_OPERAND_DATA] =
+            value_from_dwords(pass, dwords_type(count), dwords, 0);
+        emit_legal(pass, piece);
+        return;
+    }
+    piece->type = dwords_type(count);
+    ValueId loaded = emit_legal(pass, piece);
+    for (unsigned i = 0; i < count; i++)
+        dwords[i] = dword_of(pass, loaded, i);
+}
+
+static unsigned next_piece_bytes(const Expander *pass, const Value *access, unsigned remaining) {
+    if (remaining < 4)
+        return remaining;
+    unsigned bytes = MIN(remaining & ~3U, MAX_PIECE_BYTES);
+    Opcode triple = buffer_form(pass->function, access) & BUFFER_SCALAR ? OP_S_BUFFER_LOAD_DWORDX3
+                                                                        : OP_BUFFER_LOAD_DWORDX3;
+    return bytes == 12 && !chip_has_opcode(pass->chip, triple) ? 8 : bytes;
+}
+
+static void move_bytes(Expander *pass, const Value *access, Type type, ValueId *dwords) {
+    unsigned total = (type_bits(type) + 7) / 8;
+    if (total % 4 == 3)
+        refuse_operation(pass, access, type);
+    for (unsigned done = 0; done < total;) {
+        unsigned bytes = next_piece_bytes(pass, access, total - done);
+        Value piece = *access;
+        piece.access.offset += (int32_t)done;
+        piece.access.narrow_bytes = (uint8_t)(bytes % 4);
+        move_piece(pass, &piece, dwords + done / 4, (bytes + 3) / 4);
+        done += bytes;
+    }
+}
+
+static void move_components(Expander *pass, Value *access, Type type, ValueId *dwords) {
+    unsigned count = MAX(type_length(type), 1);
+    bool is_half = type_element_bits(type) == 16;
+    if (count > MAX_COMPONENTS || (!is_half && type_element_bits(type) != 32))
+        refuse_operation(pass, access, type);
+    uint32_t form = buffer_form(pass->function, access) | count << BUFFER_COMPONENTS_SHIFT;
+    access->operands[BUFFER_OPERAND_FORM] =
+        i32_constant(pass, form | (is_half ? BUFFER_HALF_COMPONENTS : 0));
+    if (!is_half || !chip_has(pass->chip, FEATURE_UNPACKED_D16)) {
+        move_piece(pass, access, dwords, type_dwords(type));
+        return;
+    }
+    ValueId spread[MAX_COMPONENTS] = {0};
+    for (unsigned i = 0; access->op == IR_BUFFER_STORE && i < count; i++)
+        spread[i] = with_constant(pass, IR_LSHR, dwords[i / 2], i % 2 ? 16 : 0);
+    move_piece(pass, access, spread, count);
+    for (unsigned i = 0; access->op == IR_BUFFER_LOAD && i < count; i++) {
+        dwords[i / 2] =
+            i % 2 ? binary(pass, IR_OR, dwords[i / 2], with_constant(pass, IR_SHL, spread[i], 16))
+                  : with_constant(pass, IR_AND, spread[i], UINT16_MAX);
+    }
+}
+
+// A float keeps its type, which chooses the instruction. Pairs of bfloats become <2 x i16>.
+static ValueId expand_buffer_atomic(Expander *pass, Value *access) {
+    Type type = access->type;
+    if (type_bits(type) != 32 && type_bits(type) != 64)
+        refuse_operation(pass, access, type);
+    if (type_kind(type) == KIND_BFLOAT)
+        access->type = vector_type(TYPE_I16, type_length(type));
+    else if (!type_is_carried(type))
+        access->type = integer_type(type_bits(type));
+    for (unsigned i = BUFFER_OPERAND_DATA; i < access->operand_count; i++)
+        access->operands[i] =
+            as_carrier(pass, reinterpret_bits(pass, access->type, access->operands[i]));
+    return reinterpret_bits(pass, type, emit_legal(pass, access));
+}
+
+ValueId expand_buffer_access(Expander *pass, const Value *value) {
+    ValueId operands[BUFFER_OPERAND_COUNT] = {0};
+    memcpy(operands, value->operands, value->operand_count * sizeof(ValueId));
+    Value access = *value;
+    access.operands = operands;
+    bool stores = value->op == IR_BUFFER_STORE;
+    Type type = stores ? type_of(pass, operands[BUFFER_OPERAND_DATA]) : value->type;
+    if (type_is_aggregate(type))
+        refuse_operation(pass, value, type);
+    require_modest_type(pass, type);
+    operands[BUFFER_OPERAND_RESOURCE] =
+        as_carrier(pass, reinterpret_bits(pass, dwords_type(RESOURCE_DWORDS),
+                                          operands[BUFFER_OPERAND_RESOURCE]));
+    split_offset(pass, &access);
+    if (value->op == IR_BUFFER_ATOMIC)
+        return expand_buffer_atomic(pass, &access);
+
+    ValueId *dwords = stores ? dwords_of(pass, operands[BUFFER_OPERAND_DATA],
+                                         type_bits(type) % 8 ? IR_ZEXT : IR_ANYEXT)
+                             : new_values(pass, type_dwords(type));
+    if (buffer_form(pass->function, value) & BUFFER_CONVERTS)
+        move_components(pass, &access, type, dwords);
+    else
+        move_bytes(pass, &access, type, dwords);
+    return stores ? no_result(pass) : value_from_dwords(pass, type, dwords, 0);
+}

@@ -1,0 +1,45 @@
+// Accesses through a buffer resource. The reader brings LLVM's raw, struct, typed and scalar
+// intrinsics into this one shape.
+//
+// They reach global memory, at places that alias analysis cannot name. Of their `access`, `offset`
+// is added to the offset operand without wrapping. In legal IR the resource is a <4 x i32>, and the
+// data is what one instruction moves: an i32 with `narrow_bytes`, or up to four dwords.
+#ifndef WAVELC_IR_BUFFER_H
+#define WAVELC_IR_BUFFER_H
+
+#include "ir/function.h"
+
+// The operands. Loads stop before the data.
+enum {
+    BUFFER_OPERAND_RESOURCE,
+    BUFFER_OPERAND_INDEX,
+    BUFFER_OPERAND_OFFSET,
+    BUFFER_OPERAND_SCALAR_OFFSET,
+    BUFFER_OPERAND_POLICY, // This and the next two are constants.
+    BUFFER_OPERAND_FORMAT,
+    BUFFER_OPERAND_FORM,
+    BUFFER_OPERAND_DATA,
+    BUFFER_OPERAND_EXPECTED, // Only a compare-and-swap has it.
+    BUFFER_OPERAND_COUNT
+};
+
+// The bits of the form.
+enum {
+    BUFFER_HAS_INDEX = 1 << 0,
+    BUFFER_CONVERTS = 1 << 1, // By the format in the resource.
+    BUFFER_TYPED = 1 << 2,    // With that: by the format operand instead.
+    BUFFER_SCALAR = 1 << 3,   // It may use the scalar cache.
+    // These two are set by the expansion, where the access converts.
+    BUFFER_HALF_COMPONENTS = 1 << 4,
+    BUFFER_COMPONENTS_SHIFT = 5,
+};
+
+static inline bool op_is_buffer_access(unsigned op) {
+    return op >= IR_BUFFER_LOAD && op <= IR_BUFFER_ATOMIC;
+}
+
+static inline uint32_t buffer_form(const Function *function, const Value *access) {
+    return (uint32_t)ir_operand(function, access, BUFFER_OPERAND_FORM)->bits;
+}
+
+#endif

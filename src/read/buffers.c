@@ -1,0 +1,149 @@
+// The buffer intrinsics. Their names are made of words that each change the list of arguments:
+// amdgcn.{raw,struct}[.ptr][.atomic].{buffer,tbuffer}.{load,store,atomic.OPERATION}[.format].
+#include "ir/buffer.h"
+#include "read/intrinsics.h"
+
+#define POLICY_VOLATILE (UINT32_C(1) << 31)
+
+typedef struct {
+    Op op; // IR_NONE if the name is not understood.
+    uint32_t form;
+    unsigned data_count;
+    AtomicOp operation;
+    bool is_atomic_load;
+} Shape;
+
+typedef struct {
+    char word[16];
+    uint8_t operation;
+} AtomicName;
+
+static const AtomicName atomic_names[] = {
+    {"swap", ATOMIC_XCHG},
+    {"add", ATOMIC_ADD},
+    {"sub.clamp.u32", ATOMIC_USUB_SAT},
+    {"sub", ATOMIC_SUB},
+    {"and", ATOMIC_AND},
+    {"or", ATOMIC_OR},
+    {"xor", ATOMIC_XOR},
+    {"smax", ATOMIC_MAX},
+    {"smin", ATOMIC_MIN},
+    {"umax", ATOMIC_UMAX},
+    {"umin", ATOMIC_UMIN},
+    {"fadd", ATOMIC_FADD},
+    {"fmax", ATOMIC_FMAX},
+    {"fmin", ATOMIC_FMIN},
+    {"inc", ATOMIC_UINC_WRAP},
+    {"dec", ATOMIC_UDEC_WRAP},
+    {"cond.sub.u32", ATOMIC_USUB_COND},
+};
+
+// Takes a word, and the dot after it, off the front of a name.
+static bool take_word(String *name, const char *word) {
+    uint32_t length = (uint32_t)strlen(word);
+    if (!string_starts_with(*name, word) || (name->length > length && name->bytes[length] != '.'))
+        return false;
+    length += name->length > length;
+    *name = (String){name->bytes + length, name->length - length};
+    return true;
+}
+
+static void read_atomic_name(String name, Shape *shape) {
+    if (take_word(&name, "cmpswap")) {
+        shape->op = IR_BUFFER_ATOMIC;
+        shape->data_count = 2;
+        return;
+    }
+    for (unsigned i = 0; i < COUNT_OF(atomic_names) && shape->op == IR_NONE; i++) {
+        if (take_word(&name, atomic_names[i].word)) {
+            shape->op = IR_BUFFER_ATOMIC;
+            shape->operation = atomic_names[i].operation;
+            shape->data_count = 1;
+        }
+    }
+}
+
+static Shape shape_of(String name) {
+    Shape shape = {0};
+    take_word(&name, "llvm.amdgcn");
+    if (take_word(&name, "s"))
+        shape.form = BUFFER_SCALAR;
+    else if (!take_word(&name, "raw") && take_word(&name, "struct"))
+        shape.form = BUFFER_HAS_INDEX;
+    take_word(&name, "ptr");
+    shape.is_atomic_load = take_word(&name, "atomic");
+    if (take_word(&name, "tbuffer"))
+        shape.form |= BUFFER_CONVERTS | BUFFER_TYPED;
+    else if (!take_word(&name, "buffer"))
+        return shape;
+
+    if (take_word(&name, "load") && !take_word(&name, "lds")) {
+        shape.op = IR_BUFFER_LOAD;
+    } else if (take_word(&name, "store")) {
+        shape.op = IR_BUFFER_STORE;
+        shape.data_count = 1;
+    } else if (take_word(&name, "atomic")) {
+        read_atomic_name(name, &shape);
+    }
+    shape.form |= take_word(&name, "format") ? BUFFER_CONVERTS : 0;
+    return shape;
+}
+
+// Returns false if the call has too few or too many arguments.
+static bool arrange_operands(const Shape *shape, const ValueId *arguments, uint32_t count,
+                             ValueId *operands) {
+    uint8_t places[BUFFER_OPERAND_COUNT];
+    unsigned used = 0;
+    for (; used < shape->data_count; used++)
+        places[used] = (uint8_t)(BUFFER_OPERAND_DATA + used);
+    places[used++] = BUFFER_OPERAND_RESOURCE;
+    if (shape->form & BUFFER_HAS_INDEX)
+        places[used++] = BUFFER_OPERAND_INDEX;
+    places[used++] = BUFFER_OPERAND_OFFSET;
+    if (!(shape->form & BUFFER_SCALAR))
+        places[used++] = BUFFER_OPERAND_SCALAR_OFFSET;
+    if (shape->form & BUFFER_TYPED)
+        places[used++] = BUFFER_OPERAND_FORMAT;
+    places[used++] = BUFFER_OPERAND_POLICY;
+    for (unsigned i = 0; used == count && i < used; i++)
+        operands[places[i]] = arguments[i];
+    return used == count;
+}
+
+static bool types_fit(const Function *function, const Shape *shape, const ValueId *operands,
+                      Type result) {
+    Type resource = ir_type(function, operands[BUFFER_OPERAND_RESOURCE]);
+    bool fits =
+        resource == vector_type(TYPE_I32, 4) || resource == pointer_type(SPACE_BUFFER_RESOURCE);
+    for (unsigned i = BUFFER_OPERAND_INDEX; i < BUFFER_OPERAND_DATA; i++)
+        fits &= ir_type(function, operands[i]) == TYPE_I32 &&
+                (i < BUFFER_OPERAND_POLICY || value_is_constant(ir_value(function, operands[i])));
+    for (unsigned i = 0; shape->op == IR_BUFFER_ATOMIC && i < shape->data_count; i++)
+        fits &= ir_type(function, operands[BUFFER_OPERAND_DATA + i]) == result;
+    return fits && (result == TYPE_VOID) == (shape->op == IR_BUFFER_STORE);
+}
+
+ValueId body_buffer_access(Body *body, String name, const Signature *call,
+                           const ValueId *arguments) {
+    Function *function = body->builder.function;
+    Shape shape = shape_of(name);
+    if (shape.op == IR_NONE)
+        BODY_FAIL(body, "the intrinsic '%.*s' is not supported", STRING_ARGS(name));
+    ValueId operands[BUFFER_OPERAND_COUNT];
+    for (unsigned i = 0; i < BUFFER_OPERAND_COUNT; i++)
+        operands[i] = ir_constant(function, TYPE_I32, i == BUFFER_OPERAND_FORM ? shape.form : 0);
+    if (!arrange_operands(&shape, arguments, call->parameter_count, operands) ||
+        !types_fit(function, &shape, operands, call->result.type))
+        BODY_FAIL(body, "this call does not have the signature of '%.*s'", STRING_ARGS(name));
+
+    ValueId id = build(&body->builder, shape.op, call->result.type, operands,
+                       BUFFER_OPERAND_DATA + shape.data_count);
+    Value *value = ir_value(function, id);
+    value->predicate = (uint8_t)shape.operation;
+    value->access.ordering = shape.is_atomic_load ? ORDERING_MONOTONIC : ORDERING_NONE;
+    if (shape.form & BUFFER_SCALAR)
+        value->access.traits = ACCESS_UNCLOBBERED | ACCESS_INVARIANT;
+    else if (ir_operand(function, value, BUFFER_OPERAND_POLICY)->bits & POLICY_VOLATILE)
+        value->access.traits = ACCESS_VOLATILE;
+    return id;
+}

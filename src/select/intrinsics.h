@@ -1,0 +1,35 @@
+// What the selection of the AMDGPU intrinsics shares.
+#ifndef WAVELC_SELECT_INTRINSICS_H
+#define WAVELC_SELECT_INTRINSICS_H
+
+#include "select/selector.h"
+
+// intrinsics.c
+
+_Noreturn void refuse_intrinsic(const Selector *selector, const Value *value, const char *reason);
+// These fail unless the chip has it. The message lists the chips that do.
+void require_feature(const Selector *selector, const Value *value, Feature feature);
+void require_opcode(const Selector *selector, const Value *value, Opcode opcode);
+// Fails with the broken rule, which the intrinsic's types or constants are to blame for.
+void require_legal(const Selector *selector, const Value *value, const Inst *inst);
+void set_m0(Selector *selector, Operand word);
+
+// instruction_rows.c
+
+bool has_instruction_row(Op op);
+Operand select_from_row(Selector *selector, const Value *value);
+// The VGPR for a tied source, which costs no instruction if the value is undefined.
+Operand old_value_of(Selector *selector, ValueId id);
+
+// lanes.c
+
+Operand select_dpp_move(Selector *selector, const Value *value);
+Operand select_lane_write(Selector *selector, const Value *value);
+Operand select_inverse_ballot(Selector *selector, const Value *value);
+
+// signals.c
+
+void select_trap(Selector *selector, const Value *value);
+Operand select_counter(Selector *selector, const Value *value);
+
+#endif

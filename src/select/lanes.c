@@ -1,0 +1,63 @@
+// DPP moves, and the operations that give each lane its own part of a scalar.
+#include "isa/dpp.h"
+#include "select/intrinsics.h"
+
+// The constants that end the operands of update.dpp and mov.dpp, counted from the last.
+enum {
+    BOUND_CONTROL = 1,
+    BANK_MASK,
+    ROW_MASK,
+    CONTROL,
+};
+
+static uint32_t trailing_constant(const Selector *selector, const Value *value, unsigned place) {
+    return (uint32_t)ir_operand(selector->ir, value, value->operand_count - place)->bits;
+}
+
+Operand select_dpp_move(Selector *selector, const Value *value) {
+    bool is_dpp8 = value->op == IR_MOV_DPP8;
+    require_feature(selector, value, is_dpp8 ? FEATURE_DPP8 : FEATURE_DPP);
+    Operand sources[2];
+    sources[0] =
+        to_vgpr(selector, operand_of(selector, value->operands[value->op == IR_UPDATE_DPP]));
+    sources[1] = old_value_of(selector, value->operands[0]);
+    Inst inst = begin_alu(selector, OP_V_MOV_B32, COUNT_OF(sources), sources);
+    if (is_dpp8) {
+        inst.encoding = ENCODING_DPP8;
+        inst.alu.dpp_control = trailing_constant(selector, value, 1);
+    } else {
+        inst.encoding = ENCODING_DPP;
+        inst.alu.dpp_control = trailing_constant(selector, value, CONTROL);
+        inst.alu.row_mask = trailing_constant(selector, value, ROW_MASK) & DPP_FULL_MASK;
+        inst.alu.bank_mask = trailing_constant(selector, value, BANK_MASK) & DPP_FULL_MASK;
+        inst.alu.bound_control = trailing_constant(selector, value, BOUND_CONTROL);
+    }
+    require_legal(selector, value, &inst);
+    return finish_alu(selector, &inst);
+}
+
+Operand select_lane_write(Selector *selector, const Value *value) {
+    const Chip *chip = selector->chip;
+    Operand word = operand_of(selector, value->operands[0]);
+    Operand lane = operand_of(selector, value->operands[1]);
+    Operand old = old_value_of(selector, value->operands[2]);
+    if (!operand_is_constant(word) || !constant_is_inline(chip, SLOT_I32, operand_bits(word)))
+        word = to_sgpr(selector, word);
+    if (operand_is_constant(lane)) {
+        lane = operand_constant(lane.constant.low % chip->wave_size);
+    } else if (chip->constant_bus_limit == 1 && !operand_is_constant(word)) {
+        set_m0(selector, lane); // It is not counted against the constant bus here.
+        lane = operand_physical(REG_M0, 1);
+    }
+    return ALU(selector, OP_V_WRITELANE_B32, word, lane, old);
+}
+
+// The copy keeps a constant mask from being taken for "true" or "false".
+Operand select_inverse_ballot(Selector *selector, const Value *value) {
+    Operand bits = operand_of(selector, value->operands[0]);
+    if (type_bits(ir_type(selector->ir, value->operands[0])) != selector->chip->wave_size)
+        refuse_intrinsic(selector, value, "its mask is not as wide as the wave");
+    Operand mask = new_mask(selector);
+    EMIT(selector, OP_COPY, 1, mask, bits);
+    return mask;
+}

@@ -1,0 +1,131 @@
+// A buffer instruction takes its resource and its scalar offset from SGPRs. Where lanes may differ
+// in those, the access is put in a loop that serves one distinct value in each round:
+//
+//     head:  read the first lane's values; br (this lane has the same), work, latch
+//     work:  the access, with the values read
+//     latch: br (this lane had the same), after, head
+//
+// The access must be inside the loop: on its way out it would run once, for all lanes together.
+#include "structure/resources.h"
+
+#include "ir/buffer.h"
+#include "ir/builder.h"
+#include "ir/cfg.h"
+
+enum {
+    RESOURCE_DWORDS = 4
+};
+
+typedef struct {
+    Builder builder;
+    const Loops *loops;
+    const Uniformity *uniformity;
+    uint64_t *varying[2]; // The accesses whose resource, and whose scalar offset, may differ.
+} Serialiser;
+
+static const uint8_t scalar_operands[] = {BUFFER_OPERAND_RESOURCE, BUFFER_OPERAND_SCALAR_OFFSET};
+
+// Returns whether the instruction needs a loop.
+static bool note_varying_operands(Serialiser *pass, ValueId id) {
+    const Function *function = pass->builder.function;
+    const Value *value = ir_value(function, id);
+    if (!op_is_buffer_access(value->op))
+        return false;
+    bool any = false;
+    for (unsigned i = 0; i < COUNT_OF(scalar_operands); i++) {
+        ValueId operand = value->operands[scalar_operands[i]];
+        BlockId home = ir_value(function, operand)->block;
+        if (!is_divergent(pass->uniformity, operand) &&
+            (home == NO_BLOCK ||
+             !leaves_divergent_loop(pass->loops, pass->uniformity, home, value->block)))
+            continue;
+        bitset_add(pass->varying[i], id);
+        any = true;
+    }
+    return any;
+}
+
+// Narrows `matches`, which may be NO_VALUE, to the lanes that share the word with the first.
+static ValueId first_lanes_word(Builder *builder, ValueId word, ValueId *matches) {
+    ValueId first = build_unary(builder, IR_READFIRSTLANE, TYPE_I32, word);
+    ValueId same = build_compare(builder, ICMP_EQ, word, first);
+    *matches = *matches ? build_binary(builder, IR_AND, *matches, same) : same;
+    return first;
+}
+
+static ValueId first_lanes_value(Builder *builder, ValueId value, ValueId *matches) {
+    Type type = ir_type(builder->function, value);
+    if (type == TYPE_I32)
+        return first_lanes_word(builder, value, matches);
+    ValueId words[RESOURCE_DWORDS];
+    for (unsigned i = 0; i < RESOURCE_DWORDS; i++) {
+        ValueId operands[] = {value, ir_constant(builder->function, TYPE_I32, i)};
+        words[i] =
+            first_lanes_word(builder, build(builder, IR_EXTRACT, TYPE_I32, operands, 2), matches);
+    }
+    return build(builder, IR_BUILD, type, words, RESOURCE_DWORDS);
+}
+
+// Leaves the builder in the block after the loop.
+static void build_loop(Serialiser *pass, ValueId id) {
+    Builder *builder = &pass->builder;
+    Function *function = builder->function;
+    BlockId head = ir_new_block(function);
+    BlockId work = ir_new_block(function);
+    BlockId latch = ir_new_block(function);
+    BlockId after = ir_new_block(function);
+    ValueId copy = ir_clone_value(function, ir_value(function, id));
+    Value *access = ir_value(function, copy);
+    builder->position = access->position;
+    cfg_move_successors(function, builder->block, after);
+    build_branch(builder, head);
+
+    builder->block = head;
+    ValueId matches = NO_VALUE;
+    for (unsigned i = 0; i < COUNT_OF(scalar_operands); i++) {
+        ValueId *operand = &access->operands[scalar_operands[i]];
+        if (bitset_has(pass->varying[i], id))
+            *operand = first_lanes_value(builder, *operand, &matches);
+    }
+    build_conditional_branch(builder, matches, work, latch);
+
+    builder->block = work;
+    builder_place(builder, copy);
+    build_branch(builder, latch);
+
+    builder->block = latch;
+    if (access->type != TYPE_VOID) {
+        ValueId result = ir_new_phi(function, latch, access->type);
+        ir_value(function, result)->operands[0] = ir_undef(function, access->type);
+        ir_value(function, result)->operands[1] = copy;
+        ir_replace(function, id, result);
+    }
+    build_conditional_branch(builder, matches, after, head);
+    builder->block = after;
+}
+
+bool loop_over_varying_resources(Function *function, const Loops *loops,
+                                 const Uniformity *uniformity) {
+    Serialiser pass = {{.function = function}, loops, uniformity, {NULL}};
+    for (unsigned i = 0; i < COUNT_OF(pass.varying); i++)
+        pass.varying[i] = bitset_new(function->scratch, function->value_count);
+    bool any = false;
+    VEC_FOR_EACH (block, &function->blocks)
+        VEC_FOR_EACH (id, &block->body)
+            any |= is_divergent(uniformity, *id) && note_varying_operands(&pass, *id);
+    if (!any)
+        return false;
+
+    for (BlockId block = function->blocks.count; block-- > 0;) {
+        IndexList old = builder_rewrite_block(&pass.builder, block);
+        VEC_FOR_EACH (id, &old) {
+            if (bitset_has(pass.varying[0], *id) || bitset_has(pass.varying[1], *id))
+                build_loop(&pass, *id);
+            else
+                builder_place(&pass.builder, *id);
+        }
+    }
+    ir_resolve_all(function);
+    cfg_sort(function);
+    return true;
+}
