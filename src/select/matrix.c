@@ -30,11 +30,18 @@ static Opcode find_matrix_opcode(const Value *value) {
     length = append_in_capitals(name, length, *value->intrinsic_name);
     for (;;) {
         Opcode opcode = opcode_from_name((String){name, length});
-        while (length > 0 && name[length - 1] != '_')
-            length--;
-        if (opcode != OP_NONE || length < 2 || (name[length] != 'V' && name[length] != 'I'))
+        uint32_t last_word = length;
+        while (last_word > 0 && name[last_word - 1] != '_')
+            last_word--;
+        if (opcode != OP_NONE || last_word < 2 || last_word == length)
             return opcode;
-        length--;
+        // Some opcodes have no underscore before their number format.
+        bool may_be_type = name[last_word] == 'V' || name[last_word] == 'I';
+        memmove(name + last_word - 1, name + last_word, length - last_word);
+        opcode = opcode_from_name((String){name, length - 1});
+        if (opcode != OP_NONE || !may_be_type)
+            return opcode;
+        length = last_word - 1;
     }
 }
 
