@@ -86,7 +86,7 @@ TIDY_CHECKS = $(addprefix tidy/,$(filter-out %/opcode_table.c,$(filter %.c,$(C_F
 
 .PHONY: demo test fuzz check-hazards compare lint format test-tools lint-tools
 test-tools:
-	@$(SET_UP) libcmocka-dev g++ clang-22 llvm-22 llvm-22-tools lld-22 clang-22
+	@$(SET_UP) libcmocka-dev g++ clang-22 llvm-14 llvm-22 llvm-22-tools lld-22
 
 lint-tools:
 	@$(SET_UP) libcmocka-dev clang-format-22 clang-tidy-22

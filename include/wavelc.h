@@ -86,6 +86,9 @@ typedef struct {
     // The bytes of that line, without its end, as a range of the input.
     size_t line_offset;
     size_t line_length;
+    // One more than the offset of the place in the input, or 0. Bitcode has only this, and no
+    // lines.
+    size_t position;
 } wavelc_diagnostic;
 
 // What a kernel needs, with the functions that it calls.

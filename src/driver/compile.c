@@ -131,6 +131,10 @@ static void compile_to_text(Compilation *compilation, const Module *module) {
             need_globals_of_ir(&needs, unit.ir);
         if (compilation->options.output == WAVELC_OUTPUT_NONE)
             continue;
+        if (unit.mir && module->bitcode)
+            fail_at(compilation->arena->failure, NO_POSITION,
+                    "MIR holds its module as text, so it cannot be written from bitcode; "
+                    "llvm-dis turns that into text");
         if (unit.mir && compilation->output.count == 0)
             print_mir_module(compilation->input, module, &compilation->output);
         texts[id].arena = compilation->arena;

@@ -1,9 +1,10 @@
 #include "driver/compilation.h"
+#include "read/read.h"
 
 wavelc_diagnostic make_diagnostic(String input, wavelc_severity severity, SourcePos position,
                                   const char *message) {
-    wavelc_diagnostic diagnostic = {.severity = severity, .message = message};
-    if (position == NO_POSITION)
+    wavelc_diagnostic diagnostic = {.severity = severity, .message = message, .position = position};
+    if (position == NO_POSITION || is_bitcode(input))
         return diagnostic;
 
     uint32_t offset = MIN(position - 1, input.length);

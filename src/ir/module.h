@@ -159,7 +159,7 @@ typedef struct {
     // A function.
     Signature signature;
     FunctionAttributes attributes;
-    uint32_t body_start; // Where the reader finds the body.
+    uint32_t body_start; // Where the body is, if the module is text.
     uint32_t body_end;
 
     GlobalId aliasee;
@@ -177,7 +177,9 @@ typedef struct {
     TypeTable types;
     VEC(Global) globals; // Item 0 is unused.
     StringMap global_names;
-    struct ReaderState *reader; // What the reader needs to come back for bodies.
+    // What the reader needs to come back for bodies: the first for text, the second for bitcode.
+    struct ReaderState *reader;
+    struct Bitcode *bitcode;
 } Module;
 
 static inline const Global *module_global(const Module *module, GlobalId id) {

@@ -140,6 +140,14 @@ void body_finish(Body *body) {
         make_repeated_allocas_dynamic(body);
 }
 
+void refuse_fault(const Function *function, IrFault fault) {
+    if (fault.message)
+        fail_at(ir_failure(function),
+                fault.instruction ? ir_value(function, fault.instruction)->position
+                                  : function->global->position,
+                "%s", fault.message);
+}
+
 void body_conditional_branch(Body *body, ValueId condition, BlockId if_true, BlockId if_false) {
     if (if_true == if_false)
         build_branch(&body->builder, if_true);
@@ -363,6 +371,52 @@ ValueId body_cmpxchg_result(Body *body, ValueId cmpxchg, Type pair) {
     ValueId expected = ir_value(body->builder.function, cmpxchg)->operands[1];
     ValueId members[] = {cmpxchg, build_compare(&body->builder, ICMP_EQ, cmpxchg, expected)};
     return build(&body->builder, IR_BUILD, pair, members, 2);
+}
+
+ValueId body_call(Body *body, const Signature *call, const ValueId *operands) {
+    Function *function = body->builder.function;
+    Signature *kept = arena_copy(function->arena, call, sizeof *call);
+    if (call->parameter_count)
+        kept->parameters = arena_copy(function->arena, call->parameters,
+                                      call->parameter_count * sizeof(Parameter));
+    ValueId id =
+        build(&body->builder, IR_CALL, call->result.type, operands, call->parameter_count + 1);
+    ir_value(function, id)->call = kept;
+    return id;
+}
+
+uint16_t valid_flags(const Body *body, const Value *value, uint16_t flags) {
+    uint16_t fast_math = (flags & FLAGS_FAST_MATH) | body->fast_math;
+    switch (value->op) {
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_SHL:
+    case IR_TRUNC: return flags & (FLAG_NSW | FLAG_NUW);
+    case IR_UDIV:
+    case IR_SDIV:
+    case IR_LSHR:
+    case IR_ASHR: return flags & FLAG_EXACT;
+    case IR_OR: return flags & FLAG_DISJOINT;
+    case IR_ZEXT:
+    case IR_UITOFP: return flags & FLAG_NON_NEGATIVE;
+    case IR_FCMP: return fast_math;
+    case IR_SITOFP:
+    case IR_BITCAST:
+    case IR_EXTRACT:
+    case IR_INSERT:
+    case IR_SHUFFLE:
+    case IR_FREEZE:
+    case IR_LOAD:
+    case IR_ATOMIC_RMW: return 0;
+    default: return type_is_float(value->type) ? fast_math : 0;
+    }
+}
+
+uint8_t stronger_ordering(uint8_t on_success, uint8_t on_failure) {
+    if (on_success == ORDERING_RELEASE && on_failure == ORDERING_ACQUIRE)
+        return ORDERING_ACQ_REL;
+    return MAX(on_success, on_failure);
 }
 
 bool access_set_scope(Access *access, String name) {

@@ -4,6 +4,7 @@
 #define WAVELC_READ_BODY_H
 
 #include "ir/builder.h"
+#include "ir/verify.h"
 
 typedef struct {
     ValueId value;
@@ -35,6 +36,8 @@ typedef struct {
 Body body_start(Function *function);
 // Completes the phis, resolves forward uses and sorts the blocks. It does not verify.
 void body_finish(Body *body);
+// Fails, blaming the input, if the verifier has found a fault.
+void refuse_fault(const Function *function, IrFault fault);
 
 // Stands for a value that is not yet defined, until ir_replace names the real one.
 ValueId body_forward_value(Body *body, Type type);
@@ -61,7 +64,13 @@ ValueId body_atomic_update(Body *body, AtomicOp operation, ValueId address, Valu
                            Access access);
 // The {old value, success} that LLVM's cmpxchg gives.
 ValueId body_cmpxchg_result(Body *body, ValueId cmpxchg, Type pair);
+// The operands are the callee and the arguments. The signature is copied.
+ValueId body_call(Body *body, const Signature *call, const ValueId *operands);
 
+// Of the flags that an instruction was written with, and the function's, those that apply to it.
+uint16_t valid_flags(const Body *body, const Value *value, uint16_t flags);
+// One ordering for the two of a cmpxchg.
+uint8_t stronger_ordering(uint8_t on_success, uint8_t on_failure);
 // Sets the scope and its trait. Returns false for a name that AMDGPU does not have.
 bool access_set_scope(Access *access, String name);
 

@@ -2,22 +2,13 @@
 #include "read/parser.h"
 
 Convention parse_convention(Parser *parser) {
-    enum {
-        NUMBER_OF_KERNEL = 91,
-        NUMBER_OF_SPIR_KERNEL = 76,
-        LAST_PLAIN_NUMBER = 9, // "coldcc"
-    };
     if (at_token(parser, TOKEN_CONVENTION))
         return (Convention)take_value(parser);
     SourcePos position = token_position(parser);
     if (!accept_word(parser, "cc"))
         return CONVENTION_PLAIN;
     uint64_t number = parse_number(parser, UINT16_MAX, "a calling convention");
-    if (number == NUMBER_OF_KERNEL || number == NUMBER_OF_SPIR_KERNEL)
-        return CONVENTION_KERNEL;
-    if (number > LAST_PLAIN_NUMBER)
-        FAIL_AT(parser, position, "calling convention %u is not supported", (unsigned)number);
-    return CONVENTION_PLAIN;
+    return numbered_convention(parser->scratch->failure, number, position);
 }
 
 static StringAttribute parse_string_attribute(Parser *parser) {

@@ -63,16 +63,9 @@ static ValueId parse_inline_asm(Parser *parser, Signature *call) {
 }
 
 static ValueId parse_function_call(Parser *parser, Signature *call, unsigned space) {
-    Function *function = parser->body.builder.function;
     vec_push(parser->scratch, &parser->stack, parse_value(parser, pointer_type(space)));
     parse_arguments(parser, call);
-    if (call->parameter_count)
-        call->parameters = arena_copy(function->arena, call->parameters,
-                                      call->parameter_count * sizeof(Parameter));
-    ValueId id = build(&parser->body.builder, IR_CALL, call->result.type, parser->stack.items,
-                       parser->stack.count);
-    ir_value(function, id)->call = arena_copy(function->arena, call, sizeof *call);
-    return id;
+    return body_call(&parser->body, call, parser->stack.items);
 }
 
 ValueId parse_call(Parser *parser) {

@@ -256,18 +256,11 @@ static void parse_contents(Parser *parser, Type type, Global *variable, uint8_t 
 }
 
 void parse_initialiser(Parser *parser, Global *variable) {
-    uint64_t size = type_allocated_size(&parser->module->types, variable->value_type);
-    if (size > MAX_VARIABLE_BYTES)
-        FAIL_AT(parser, variable->position, "'%.*s' has %" PRIu64 " bytes, and the limit is %d",
-                STRING_ARGS(variable->name), size, MAX_VARIABLE_BYTES);
+    uint64_t size = checked_variable_size(parser->module, variable);
     variable->undefined_contents = accept(parser, TOKEN_UNDEF);
     if (variable->undefined_contents || accept(parser, TOKEN_ZERO))
         return;
     uint8_t *contents = NEW_ARRAY(parser->module->arena, uint8_t, size);
     parse_contents(parser, variable->value_type, variable, contents, 0);
-    uint64_t zeros = 0;
-    while (zeros < size && !contents[zeros])
-        zeros++;
-    if (zeros < size || variable->addresses.count)
-        variable->contents = contents;
+    set_contents(variable, contents, size);
 }

@@ -1,7 +1,5 @@
 // A function's body: its blocks, and the names of its values.
-#include "ir/verify.h"
 #include "read/parser.h"
-#include "read/read.h"
 
 enum {
     // Numbers may leave gaps. One that is further ahead than the body could reach is kept apart.
@@ -211,15 +209,13 @@ static void blame_undominated_use(Parser *parser, const IrFault *fault) {
     }
 }
 
-Function *read_function(const Module *module, GlobalId id, const Chip *chip, Arena *arena,
-                        Arena *scratch) {
-    ReaderState *state = module->reader;
-    const Global *global = module_global(module, id);
-    Function *function = ir_new_function(module, global, chip, arena, scratch);
-    Parser parser = {.lexer = {.source = &state->source, .arena = arena},
+void parse_function(Function *function, GlobalId id) {
+    ReaderState *state = function->module->reader;
+    const Global *global = function->global;
+    Parser parser = {.lexer = {.source = &state->source, .arena = function->arena},
                      .state = state,
                      .module = state->module,
-                     .scratch = scratch,
+                     .scratch = function->scratch,
                      .body = body_start(function),
                      .locals_allowed = true};
     define_arguments(&parser, id);
@@ -237,10 +233,5 @@ Function *read_function(const Module *module, GlobalId id, const Chip *chip, Are
     IrFault fault = find_ir_fault(function);
     if (fault.undominated)
         blame_undominated_use(&parser, &fault);
-    if (fault.message)
-        FAIL_AT(&parser,
-                fault.instruction ? ir_value(function, fault.instruction)->position
-                                  : global->position,
-                "%s", fault.message);
-    return function;
+    refuse_fault(function, fault);
 }

@@ -268,10 +268,7 @@ static ValueId parse_cmpxchg(Parser *parser) {
     expect(parser, ',');
     operands[2] = parse_value_of_type(parser, type);
     parse_scope_and_ordering(parser, &access);
-    uint8_t on_failure = parse_ordering(parser);
-    if (access.ordering == ORDERING_RELEASE && on_failure == ORDERING_ACQUIRE)
-        access.ordering = ORDERING_ACQ_REL;
-    access.ordering = MAX(access.ordering, on_failure);
+    access.ordering = stronger_ordering(access.ordering, parse_ordering(parser));
     parse_access_alignment(parser, &access, type);
     ValueId id = emit(parser, IR_CMPXCHG, type, operands, 3);
     ir_value(function_of(parser), id)->access = access;
@@ -365,35 +362,6 @@ ValueId parse_constant_expression(Parser *parser) {
     return id;
 }
 
-// The flags that mean something on an instruction as it was written.
-static inline uint16_t valid_flags(const Parser *parser, const Value *value, uint16_t flags) {
-    uint16_t fast_math = (flags & FLAGS_FAST_MATH) | parser->body.fast_math;
-    switch (value->op) {
-    case IR_ADD:
-    case IR_SUB:
-    case IR_MUL:
-    case IR_SHL:
-    case IR_TRUNC: return flags & (FLAG_NSW | FLAG_NUW);
-    case IR_UDIV:
-    case IR_SDIV:
-    case IR_LSHR:
-    case IR_ASHR: return flags & FLAG_EXACT;
-    case IR_OR: return flags & FLAG_DISJOINT;
-    case IR_ZEXT:
-    case IR_UITOFP: return flags & FLAG_NON_NEGATIVE;
-    case IR_FCMP: return fast_math;
-    case IR_SITOFP:
-    case IR_BITCAST:
-    case IR_EXTRACT:
-    case IR_INSERT:
-    case IR_SHUFFLE:
-    case IR_FREEZE:
-    case IR_LOAD:
-    case IR_ATOMIC_RMW: return 0;
-    default: return type_is_float(value->type) ? fast_math : 0;
-    }
-}
-
 ValueId parse_instruction(Parser *parser) {
     if (accept(parser, TOKEN_TAIL) && !at_word(parser, "call"))
         fail_expected(parser, "'call'");
@@ -404,7 +372,7 @@ ValueId parse_instruction(Parser *parser) {
     if (value->position != parser->body.builder.position)
         value = NULL;
     if (value && (head.flags | parser->body.fast_math))
-        value->flags |= valid_flags(parser, value, head.flags);
+        value->flags |= valid_flags(&parser->body, value, head.flags);
     while (at_token(parser, TOKEN_METADATA) || accept(parser, ',')) {
         if (!at_token(parser, TOKEN_METADATA))
             fail_expected(parser, "metadata after the instruction's last operand");

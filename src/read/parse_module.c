@@ -1,9 +1,7 @@
 // The top level of a module, in two sweeps. The first notes where each name is defined, and jumps
 // over everything in brackets. The second reads the variables and the heads of the functions.
 #include "read/attributes.h"
-#include "read/initialiser.h"
 #include "read/parser.h"
-#include "read/read.h"
 
 typedef enum {
     ENTITY_VARIABLE,
@@ -75,19 +73,10 @@ static GlobalId add_global(Parser *parser) {
     uint32_t *slot = string_map_slot(module->arena, &module->global_names, token->text);
     if (*slot)
         FAIL_HERE(parser, "%s is already defined or declared", describe_token(parser));
-    GlobalId id = *slot = module->globals.count;
-    String name = token->text;
-    if (token->value != NOT_NUMBERED) {
-        Buffer made_up = {.arena = module->arena};
-        buffer_printf(&made_up, "__unnamed_%u", (unsigned)token->value + 1);
-        name = (String){made_up.items, made_up.count};
-    } else if (string_starts_with(name, "\1")) { // LLVM's mark for "do not mangle".
-        name = (String){name.bytes + 1, name.length - 1};
-    }
-    if (name.length == 0 || memchr(name.bytes, 0, name.length))
-        FAIL_HERE(parser, "the name of a global cannot be empty or have a zero byte");
-    vec_push(module->arena, &module->globals,
-             (Global){.name = name, .position = token_position(parser)});
+    String name = token->value == NOT_NUMBERED
+                      ? token->text
+                      : numbered_global_name(module->arena, (uint32_t)token->value);
+    GlobalId id = *slot = append_global(module, name, token_position(parser));
     vec_push(module->arena, &parser->state->first_parameter_name, 0);
     advance(parser);
     return id;
@@ -107,10 +96,7 @@ static void parse_linkage(Parser *parser, Global *global) {
         else if (!accept(parser, TOKEN_IGNORED_PREFIX))
             break;
     }
-    global->dso_local |= global->linkage == LINKAGE_INTERNAL ||
-                         global->linkage == LINKAGE_PRIVATE ||
-                         (global->visibility != VISIBILITY_DEFAULT &&
-                          (global->defined || global->linkage != LINKAGE_WEAK));
+    infer_dso_local(global);
 }
 
 // Reads up to the type, so that an earlier initialiser can know the address space.
@@ -286,25 +272,7 @@ static void parse_alias(Parser *parser, Global *alias) {
     ValueId id = at_token(parser, TOKEN_CAST) || at_token(parser, TOKEN_OPERATION)
                      ? parse_constant_expression(parser)
                      : parse_typed_value(parser);
-    LinkedValue address = evaluate_constant(constants, id, position);
-    const Global *target = module_global(parser->module, address.target);
-    if (!address.target || address.addend ||
-        ir_type(constants, id) != pointer_type(target->address_space))
-        FAIL_AT(parser, position, "only an alias of a whole function or variable is supported");
-    alias->aliasee = address.target;
-    alias->address_space = target->address_space;
-}
-
-// Leads each alias straight to what it stands for in the end.
-static void resolve_aliases(Parser *parser) {
-    Global *globals = parser->module->globals.items;
-    VEC_FOR_EACH (alias, &parser->module->globals) {
-        for (unsigned steps = 0; globals[alias->aliasee].kind == GLOBAL_ALIAS; steps++) {
-            if (steps == MAX_NESTING)
-                FAIL_AT(parser, alias->position, "this alias leads to no function or variable");
-            alias->aliasee = globals[alias->aliasee].aliasee;
-        }
-    }
+    set_aliasee(alias, constants, id, position);
 }
 
 // `has_body` asks for parameters that a body can use.
@@ -413,18 +381,10 @@ static void parse_entity(Parser *parser, const Entity *entity) {
         fail_not_top_level(parser);
 }
 
-Module *read_module(Arena *arena, String input, SourcePos start, const Settings *settings) {
+void parse_module(Module *module, String input, SourcePos start) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    if (string_starts_with(input, "BC\xC0\xDE") || string_starts_with(input, "\xDE\xC0\x17\x0B"))
-        fail_at(arena->failure, start, "bitcode is not supported yet; llvm-dis turns it into text");
-    if (input.length > MAX_INPUT_BYTES)
-        fail_at(arena->failure, start, "the input has %u bytes, and the limit is %d", input.length,
-                MAX_INPUT_BYTES);
-
-    Module *module = NEW(arena, Module);
-    ReaderState *state = NEW(arena, ReaderState);
-    *module = (Module){.arena = arena, .settings = settings, .reader = state};
-    vec_push(arena, &module->globals, (Global){0});
+    Arena *arena = module->arena;
+    ReaderState *state = module->reader = NEW(arena, ReaderState);
     vec_push(arena, &state->first_parameter_name, 0);
     state->module = module;
     source_initialise(&state->source, arena, input, start);
@@ -440,9 +400,8 @@ Module *read_module(Arena *arena, String input, SourcePos start, const Settings 
     VEC_FOR_EACH (entity, &entities)
         if (entity->kind == ENTITY_ALIAS)
             parse_entity(&parser, entity);
-    resolve_aliases(&parser);
+    resolve_aliases(module);
     VEC_FOR_EACH (entity, &entities)
         if (entity->kind != ENTITY_ALIAS)
             parse_entity(&parser, entity);
-    return module;
 }

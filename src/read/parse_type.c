@@ -5,35 +5,10 @@ const char *parser_type_name(const Parser *parser, Type type) {
     return type_name(parser->scratch, &parser->module->types, type);
 }
 
-static bool has_size(Type type) {
-    return type != TYPE_VOID && type != TYPE_OPAQUE;
-}
-
-// Named types can nest without nesting in the text, so each aggregate's depth is kept.
-static Type limit_depth(Parser *parser, Type type, const Type *members, uint32_t count,
-                        SourcePos position) {
-    IndexList *depths = &parser->state->aggregate_depths;
-    uint32_t depth = 0;
-    for (uint32_t i = 0; i < count; i++)
-        if (type_is_aggregate(members[i]))
-            depth = MAX(depth, depths->items[members[i] >> 4]);
-    if (depth == MAX_NESTING)
-        FAIL_AT(parser, position, "this type is nested more than %d deep, which is the limit",
-                MAX_NESTING);
-    while (depths->count <= type >> 4)
-        vec_push(parser->module->arena, depths, 1);
-    depths->items[type >> 4] = depth + 1;
-    return type;
-}
-
 Type checked_struct_type(Parser *parser, const Type *members, uint32_t count, bool packed,
                          SourcePos position) {
-    for (uint32_t i = 0; i < count; i++)
-        if (members[i] == TYPE_OPAQUE)
-            return TYPE_OPAQUE;
-    Module *module = parser->module;
-    Type type = struct_type(module->arena, &module->types, members, count, packed, position);
-    return limit_depth(parser, type, members, count, position);
+    return limited_struct_type(parser->module, &parser->state->aggregate_depths, members, count,
+                               packed, position);
 }
 
 static Type parse_struct_type(Parser *parser, bool packed, SourcePos position) {
@@ -59,10 +34,8 @@ static Type parse_array_type(Parser *parser, SourcePos position) {
     expect_word(parser, "x");
     Type element = parse_type(parser);
     expect(parser, ']');
-    if (element == TYPE_OPAQUE)
-        return TYPE_OPAQUE;
-    Type type = array_type(parser->module->arena, &parser->module->types, element, count, position);
-    return limit_depth(parser, type, &element, 1, position);
+    return limited_array_type(parser->module, &parser->state->aggregate_depths, element, count,
+                              position);
 }
 
 static Type parse_vector_type(Parser *parser, SourcePos position) {
@@ -72,9 +45,7 @@ static Type parse_vector_type(Parser *parser, SourcePos position) {
     expect_word(parser, "x");
     Type element = parse_type(parser);
     expect(parser, '>');
-    if (length == 0 || !has_size(element) || type_is_aggregate(element) || type_is_vector(element))
-        FAIL_AT(parser, position, "a vector needs one or more integers, floats or pointers");
-    return vector_type(element, length);
+    return checked_vector_type(parser->scratch->failure, element, length, position);
 }
 
 // A type that is met again while it is being read has no size there; a pointer to it is fine.

@@ -6,7 +6,6 @@
 enum {
     MAX_QUOTED_BYTES = 80,
     FIRST_NON_ASCII = 0x80,
-    MAX_ADDRESS_SPACE = MAX_TYPE_WIDTH,
 };
 
 static const char *token_bytes(const Parser *parser) {

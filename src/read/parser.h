@@ -3,15 +3,9 @@
 #ifndef WAVELC_READ_PARSER_H
 #define WAVELC_READ_PARSER_H
 
+#include "read/declarations.h"
 #include "read/intrinsics.h"
 #include "read/lexer.h"
-
-enum {
-    MAX_NESTING = 256, // Of types and constants.
-    MAX_ALIGNMENT = 1 << 30,
-    MAX_VARIABLE_BYTES = 1 << 30,
-    MAX_INPUT_BYTES = 1 << 30,
-};
 
 typedef struct {
     uint32_t offset; // Of its definition.
@@ -132,6 +126,10 @@ unsigned parse_address_space(Parser *parser); // 0 if there is no "addrspace".
 void skip_parentheses(Parser *parser);        // If there are any.
 void enter_nesting(Parser *parser);           // `depth--` leaves it.
 
+// parse_module.c
+
+void parse_module(Module *module, String input, SourcePos start);
+
 // parse_type.c
 
 Type parse_compound_type(Parser *parser);
@@ -164,6 +162,7 @@ void prepare_for_constants(Parser *parser);
 
 // parse_function.c
 
+void parse_function(Function *function, GlobalId id);
 ValueId parse_local(Parser *parser, Type type);
 BlockId parse_block_name(Parser *parser);
 

@@ -51,6 +51,8 @@ void report_diagnostic(const char *file_name, const char *input,
     fputs(file_name, stderr);
     if (diagnostic->line)
         fprintf(stderr, ":%u:%u", diagnostic->line, diagnostic->column);
+    else if (diagnostic->position)
+        fprintf(stderr, ": byte %zu", diagnostic->position - 1);
     fputs(diagnostic->severity == WAVELC_ERROR ? ": error: " : ": warning: ", stderr);
     print_harmless(diagnostic->message, strlen(diagnostic->message));
     fputc('\n', stderr);
