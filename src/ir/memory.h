@@ -17,6 +17,9 @@ typedef enum {
     SPACE_BUFFER_STRIDED,
 } AddressSpace;
 
+// In LDS and scratch the null pointer is -1, since 0 is a good address there.
+#define SEGMENT_NULL UINT32_MAX
+
 static inline unsigned pointer_bits(unsigned space) {
     switch (space) {
     case SPACE_REGION:

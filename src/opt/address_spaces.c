@@ -139,11 +139,21 @@ static bool takes_space(const Inference *inference, const Value *user, uint32_t 
     }
 }
 
+// A segment's null pointer becomes the flat one, which is in no segment.
+static ValueId is_in_segment(Inference *inference, ValueId pointer, unsigned space,
+                             unsigned segment) {
+    Function *function = inference->function;
+    if (space != segment)
+        return ir_constant(function, TYPE_I1, false);
+    return build_compare(&inference->builder, ICMP_NE, in_space(inference, pointer, space),
+                         ir_constant(function, pointer_type(space), SEGMENT_NULL));
+}
+
 // The answer to a question about a pointer whose space is known, or NO_VALUE.
 static ValueId answer(Inference *inference, const Value *user, unsigned space) {
     if (user->op == IR_IS_SHARED || user->op == IR_IS_PRIVATE)
-        return ir_constant(inference->function, TYPE_I1,
-                           space == (user->op == IR_IS_SHARED ? SPACE_LOCAL : SPACE_PRIVATE));
+        return is_in_segment(inference, user->operands[0], space,
+                             user->op == IR_IS_SHARED ? SPACE_LOCAL : SPACE_PRIVATE);
     if (user->op == IR_ADDRSPACECAST && user->type == pointer_type(space))
         return in_space(inference, user->operands[0], space);
     return NO_VALUE;

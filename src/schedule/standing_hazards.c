@@ -208,7 +208,7 @@ static void guard_branch_between_accesses(Guard *guard, const Inst *inst) {
         state->flags |= (state->flags & LAST_ACCESS_FLAGS) << BRANCHED_SHIFT;
     if (drains(guard->chip, inst, COUNTER_BIT(COUNTER_STORE)))
         state->flags &= ~all;
-    if (format < FORMAT_DS || format == FORMAT_FLAT)
+    if (format < FORMAT_DS)
         return;
     unsigned kind = format == FORMAT_DS ? LAST_WAS_DS : LAST_WAS_VMEM;
     if (state->flags & (uint64_t)(LAST_ACCESS_FLAGS ^ kind) << BRANCHED_SHIFT) {

@@ -110,12 +110,11 @@ bool needs_aperture(const Function *function, const Value *value) {
     return value->op == IR_IS_SHARED || value->op == IR_IS_PRIVATE;
 }
 
-// In LDS and scratch the null pointer is -1, since 0 is a good address there.
 static Operand keep_null(Selector *selector, const Value *cast, Operand from, Operand to) {
     Op origin = ir_operand(selector->ir, cast, 0)->op;
     if ((cast->flags & FLAG_NON_NEGATIVE) || origin == IR_ALLOCA || origin == IR_GLOBAL)
         return to;
-    Operand segment_null = operand_constant(UINT32_MAX);
+    Operand segment_null = operand_constant(SEGMENT_NULL);
     Operand flat_null = operand_constant64(0);
     Operand is_valid = from.dwords == 1 ? ALU(selector, OP_V_CMP_NE_U32, segment_null, from)
                                         : ALU(selector, OP_V_CMP_NE_U64, flat_null, from);

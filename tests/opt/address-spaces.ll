@@ -42,3 +42,14 @@ define void @not_a_kernel(ptr %p) {
   store i32 1, ptr %p
   ret void
 }
+
+; A null pointer is in no segment, whichever space it came from.
+; CHECK-LABEL: @null_is_not_shared(
+; CHECK: [[SHARED:%.*]] = icmp ne ptr addrspace(3) %p,
+; CHECK: select i1 [[SHARED]], i32 1, i32 2
+define i32 @null_is_not_shared(ptr addrspace(3) %p) {
+  %flat = addrspacecast ptr addrspace(3) %p to ptr
+  %shared = call i1 @llvm.amdgcn.is.shared(ptr %flat)
+  %result = select i1 %shared, i32 1, i32 2
+  ret i32 %result
+}
