@@ -212,6 +212,10 @@ static Operation issue(Checker *checker, QueueId id, bool is_unordered) {
     queue->newest = (Operation){checker->now, queue->newest.number + 1, id};
     if (is_unordered)
         queue->unordered_end = queue->newest.number;
+    // A full counter holds up the next operation. llc counts on that only for this one.
+    if (id == QUEUE_STORE_DATA &&
+        queue->newest.number - queue->finished > low_bits(counter_of(checker->chips, id).bits))
+        queue->finished++;
     return queue->newest;
 }
 
