@@ -29,7 +29,6 @@ static bool pseudo_is_removable(Opcode opcode) {
     case OP_IMPLICIT_DEF:
     case OP_REG_SEQUENCE:
     case OP_SPLIT:
-    case OP_PACK_HALVES:
     case OP_SI_PC_ADD_REL_OFFSET: return true;
     default: return false;
     }

@@ -9,48 +9,39 @@
 // Blocks are stored in layout order, and the last instruction may fall through to the next block.
 // In SSA form each loop is contiguous, and only the edges that close a loop go backwards.
 //
-// A logical block in SSA form is laid out as: phis; the body; LANES_END or LANES_BRANCH; scalar
-// instructions that update EXEC and branch. Vector copies for its outgoing edges go at the marker.
+// A logical block in SSA form is laid out as: phis; the body; where lanes part, LANES_BRANCH and
+// the scalar instructions that update EXEC; the branches. Vector copies for its outgoing edges go
+// at that marker, or else before the branches.
 //
 // SCC, EXEC and M0 are physical from the start. SCC and M0 are never live from one block into
 // another; SCC is live between neighbouring instructions that selection made together, and code put
 // between them must keep it. A lane mask may hold anything in the bits of inactive lanes.
 //
 // The pseudo instructions:
-//   PHI            One source for each logical predecessor; the result is a VGPR or AGPR.
-//   LINEAR_PHI     One source for each linear predecessor; the result is an SGPR. In both kinds a
-//                  source is a temporary or part of one, a constant, or OPERAND_NONE for undefined.
-//                  A PHI's registers are of its own file.
-//   ENTRY          First in the function. Its results are the inputs, fixed to their registers.
-//   COPY           From any register or constant; from a VGPR to an SGPR it reads the first lane.
-//   PARALLEL_COPY  Result i gets source i, all at once.
-//   IMPLICIT_DEF   A result with no particular value.
-//   REG_SEQUENCE   Joins its sources, lowest first. Each is a register, a constant, or
-//   OPERAND_NONE,
-//                  and fills its `dwords`. An SGPR result has no vector source.
-//   SPLIT          Cuts its source into its results, lowest first.
-//   PACK_HALVES    Joins two 16-bit sources into a VGPR. MOD_HIGH takes a source's high half.
-//   LANES_END      Marks the end of the lanes' work in a block. It is needed only where the wave's
-//                  own work follows; otherwise copies go before the branches.
-//   LANES_BRANCH   The same where lanes part. Its source is the mask of the lanes that go to
-//   logical
-//                  successor 0; the other active lanes go to successor 1. These are the only
-//                  logical edges that may be critical. Its result is a spare mask for the
-//                  allocator, which may also overwrite SCC here, to run copies for the lanes of one
-//                  edge.
-//   ATOMIC_FENCE   A fence, described by its `memory` fields.
-//   SCHED_BARRIER  Nothing is scheduled across it.
-//   SI_PC_ADD_REL_OFFSET  The 64-bit address of its symbol source; it overwrites SCC.
-//   SI_CALL        Calls the address in source 0. The other sources are the arguments, and the
-//   results
-//                  are the return address (s[30:31]) and then the callee's, all fixed to their
-//                  registers. It overwrites SCC and all that the callee need not save. Allocation
-//                  makes it an S_SWAPPC_B64 with extra operands, and sets the stack pointer for it.
-//   SI_RETURN      Returns from a function. Source 0 is the return address; the others are the
-//                  results, fixed to their registers.
-//   END_WAVE       An s_endpgm that may stand anywhere in a block, for a trap.
-//   FOREIGN        An instruction from a MIR file that wavelc only carries, such as SI_IF or KILL.
-//                  It reads and writes what its operands say, and may do anything to memory.
+// - PHI has one source for each logical predecessor, and its result is a VGPR or AGPR. LINEAR_PHI
+//   has one for each linear predecessor, and its result is an SGPR. A source is a temporary of the
+//   result's file or part of one, a constant, or OPERAND_NONE for undefined.
+// - ENTRY is first in the function. Its results are the inputs, fixed to their registers.
+// - COPY is from any register or constant; from a VGPR to an SGPR it reads the first lane.
+//   PARALLEL_COPY gives source i to result i, all at once.
+// - IMPLICIT_DEF has a result with no particular value.
+// - REG_SEQUENCE joins its sources, lowest first. Each is a register, a constant, or OPERAND_NONE,
+//   and fills its `dwords`. An SGPR result has no vector source. SPLIT does the reverse.
+// - LANES_BRANCH ends the lanes' work in a block where they part. Its source is the mask of those
+//   that go to logical successor 0; the other active lanes go to successor 1. These are the only
+//   logical edges that may be critical. Its result is a spare mask for the allocator, which may
+//   also overwrite SCC here, to run copies for the lanes of one edge.
+// - ATOMIC_FENCE is described by its `memory` fields.
+// - SCHED_BARRIER lets nothing be scheduled across it.
+// - SI_PC_ADD_REL_OFFSET gives the 64-bit address of its symbol source, and overwrites SCC.
+// - SI_CALL calls the address in source 0. The other sources are the arguments, and the results are
+//   the return address (s[30:31]) and then the callee's, all fixed to their registers. It
+//   overwrites SCC and all that the callee need not save. Allocation makes it an S_SWAPPC_B64 with
+//   extra operands, and sets the stack pointer for it.
+// - SI_RETURN returns to the address in source 0. The others are the results, in fixed registers.
+// - END_WAVE is an s_endpgm that may stand anywhere in a block, for a trap.
+// - FOREIGN is an instruction from a MIR file that wavelc only carries, such as SI_IF or KILL. It
+//   reads and writes what its operands say, and may do anything to memory.
 //
 // MIR that was written for llc (`foreign`) keeps fewer promises: its two graphs are the same, in
 // any order; it has no ENTRY or markers; any physical register may be live anywhere; and its phis
@@ -62,7 +53,7 @@
 #include "isa/inst.h"
 
 enum {
-    TEMP_HALF = 1 << 0, // 16 bits. Allocation may put it in either half, and sets MOD_HIGH.
+    TEMP_HALF = 1 << 0, // 16 bits. Only llc's MIR has these.
     // A VGPR that is live in all lanes, along the linear graph; never a phi. While EXEC is widened
     // for such temporaries, no instruction may name an ordinary vector one.
     TEMP_WHOLE_WAVE = 1 << 1,
@@ -242,7 +233,7 @@ void mir_compact_block(MirBlock *block);
 // These stay to the end, and become no machine instruction.
 static inline bool inst_takes_no_space(const Inst *inst) {
     return inst->opcode == OP_ENTRY || inst->opcode == OP_IMPLICIT_DEF ||
-           inst->opcode == OP_LANES_END || inst->opcode == OP_SCHED_BARRIER;
+           inst->opcode == OP_SCHED_BARRIER;
 }
 
 static inline bool inst_is_phi(const Inst *inst) {

@@ -190,8 +190,7 @@ static void print_instructions(const Printer *printer) {
         bool as_pair = inst->encoding == ENCODING_DUAL_X && i + 1 < insts->count &&
                        inst[1].encoding == ENCODING_DUAL_Y;
         buffer_text(printer->out, in_bundle ? "      " : "    ");
-        if (printer->function->form >= FORM_ALLOCATED &&
-            (inst->opcode == OP_ENTRY || inst->opcode == OP_LANES_END))
+        if (printer->function->form >= FORM_ALLOCATED && inst->opcode == OP_ENTRY)
             buffer_text(printer->out, HIDDEN_INST_MARK " ");
         print_instruction(printer, inst, as_pair);
         i += as_pair;

@@ -143,13 +143,13 @@ static void verify_ssa_layout(Verifier *verifier, const MirBlock *block) {
             verifier_require(verifier, !marker,
                              "a VGPR is touched after the lanes' work has ended");
         }
-        if (inst->opcode == OP_LANES_END || inst->opcode == OP_LANES_BRANCH) {
+        if (inst->opcode == OP_LANES_BRANCH) {
             verifier_require(verifier, !marker, "the lanes' work ends twice");
             marker = inst;
         }
     }
     verifier->inst = marker;
-    verify_logical_edges(verifier, block, marker && marker->opcode == OP_LANES_BRANCH);
+    verify_logical_edges(verifier, block, marker != NULL);
 }
 
 static void verify_loops(Verifier *verifier) {

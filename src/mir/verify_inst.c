@@ -132,8 +132,6 @@ static void verify_pseudo(const Verifier *verifier, const MirBlock *block) {
                              inst_sources(inst)[0].dwords,
                          "the results do not add up to the source");
         break;
-    case OP_PACK_HALVES: require_counts(verifier, 1, 2); break;
-    case OP_LANES_END: require_counts(verifier, 0, 0); break;
     case OP_LANES_BRANCH: require_counts(verifier, 1, 1); break;
     case OP_SI_PC_ADD_REL_OFFSET:
         verifier_require(verifier,

@@ -32,7 +32,6 @@ const Inst *machine_inst(const MirFunction *function, const Inst *inst, Inst *st
     switch (inst->opcode) {
     case OP_ENTRY:
     case OP_IMPLICIT_DEF:
-    case OP_LANES_END:
     case OP_SCHED_BARRIER: return NULL;
     case OP_END_WAVE: *storage = (Inst){.opcode = OP_S_ENDPGM}; return storage;
     case OP_SI_RETURN:

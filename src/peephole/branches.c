@@ -49,7 +49,7 @@ static Ending take_ending(MirBlock *block, BlockId id) {
 
 static bool is_empty(const MirBlock *block) {
     VEC_FOR_EACH (inst, &block->insts)
-        if (inst->opcode != OP_IMPLICIT_DEF && inst->opcode != OP_LANES_END)
+        if (inst->opcode != OP_IMPLICIT_DEF)
             return false;
     return true;
 }

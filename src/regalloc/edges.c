@@ -164,7 +164,7 @@ uint32_t edge_copy_point(const MirBlock *block, Graph graph) {
     const Inst *insts = block->insts.items;
     uint32_t point = block->insts.count;
     for (uint32_t i = point; graph == GRAPH_LOGICAL && i-- > 0;)
-        if (insts[i].opcode == OP_LANES_END || insts[i].opcode == OP_LANES_BRANCH)
+        if (insts[i].opcode == OP_LANES_BRANCH)
             return i;
     while (point > 0 && opcode_is(insts[point - 1].opcode, OPCODE_BRANCH))
         point--;

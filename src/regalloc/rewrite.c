@@ -114,7 +114,6 @@ static void rewrite_pseudo(Rewriter *rewriter, const Inst *inst) {
     case OP_PHI:
     case OP_LINEAR_PHI:
     case OP_IMPLICIT_DEF:
-    case OP_LANES_END:
     case OP_LANES_BRANCH: return;
     default: break;
     }

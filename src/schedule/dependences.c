@@ -28,8 +28,7 @@ static Mobility mobility_of(const MirFunction *function, const Inst *inst) {
         return STAYS_AS_BARRIER;
     if (row->format == FORMAT_PSEUDO)
         return inst->opcode == OP_COPY || inst->opcode == OP_REG_SEQUENCE ||
-                       inst->opcode == OP_SPLIT || inst->opcode == OP_IMPLICIT_DEF ||
-                       inst->opcode == OP_PACK_HALVES
+                       inst->opcode == OP_SPLIT || inst->opcode == OP_IMPLICIT_DEF
                    ? MOVES_FREELY
                    : STAYS_AS_BARRIER;
     if (!(row->flags & (OPCODE_LOADS | OPCODE_STORES)))
