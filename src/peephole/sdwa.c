@@ -284,8 +284,8 @@ static bool fold_merge(Folder *folder, const Reader *at, unsigned index) {
     Operand kept = inst_sources(at->inst)[1 - index];
     const Inst *other = folder->function->foreign ? definition_of(folder->uses, kept)
                                                   : sole_producer(folder, at, kept).inst;
-    if (!other ||
-        producer.inst->alu.sdwa_unused != UNUSED_PAD || !can_sink(folder, producer.inst, at->inst))
+    if (!other || producer.inst->alu.sdwa_unused != UNUSED_PAD ||
+        !can_sink(folder, producer.inst, at->inst))
         return false;
     InstBuffer buffer;
     Inst *candidate = begin_sdwa(folder, &buffer, &producer);
@@ -293,8 +293,7 @@ static bool fold_merge(Folder *folder, const Reader *at, unsigned index) {
         return false;
     Operand *result = &inst_defs(candidate)[0];
     BitRange range = selected_range(operand_select(*result));
-    if ((bits_possibly_set(other) >> range.first) &
-        low_bits(range.count))
+    if ((bits_possibly_set(other) >> range.first) & low_bits(range.count))
         return false;
     *result = inst_defs(at->inst)[0];
     select_range(result, range);

@@ -165,13 +165,15 @@ static bool shrink_multiply_add(Shrinker *shrinker, Inst *inst) {
 }
 
 // The lane mask that an instruction writes, if nothing reads it.
-static Operand *unread_mask(const Shrinker *shrinker, const Inst *inst) {
+static Operand *unread_mask(Shrinker *shrinker, const Inst *inst) {
     if (inst->def_count == 0 || inst_row(inst)->defs[inst->def_count - 1].type != SLOT_LANE_MASK)
         return NULL;
     Operand *mask = &inst_defs(inst)[inst->def_count - 1];
     if (shrinker->uses)
         return operand_is_temp(*mask) && !shrinker->uses[mask->temp].reads ? mask : NULL;
-    return !shrinker->function->foreign && (mask->flags & REGISTER_DEAD) ? mask : NULL;
+    bool may_be_unread =
+        inst->def_count == 2 && !shrinker->function->foreign && mask->reg <= REG_VCC;
+    return may_be_unread && !is_read_later(&shrinker->cursor, inst, *mask) ? mask : NULL;
 }
 
 // Before gfx10 only the short encoding holds a literal, so only now can it take one in.
@@ -204,10 +206,11 @@ static bool shrink_to_e32(Shrinker *shrinker, Inst *inst) {
         return false;
     InstBuffer buffer;
     Inst *candidate = mir_begin_candidate(&buffer, inst);
-    Operand *mask = shrinker->uses ? NULL : unread_mask(shrinker, candidate);
     Operand vcc = implicit_register(chip, IMPLICIT_VCC);
-    if (mask && mask->reg != REG_VCC && !is_read_later(&shrinker->cursor, inst, vcc))
-        *mask = vcc;
+    if (!shrinker->uses && inst->def_count == 2 && inst_defs(inst)[1].reg != REG_VCC &&
+        (inst->source_count == 2 || same_storage(inst_sources(inst)[2], vcc)) &&
+        unread_mask(shrinker, inst) && !is_read_later(&shrinker->cursor, inst, vcc))
+        inst_defs(candidate)[1] = vcc;
     if (!commit_short(shrinker, inst, candidate))
         return false;
     if (shrinker->uses)
@@ -222,8 +225,8 @@ static void shrink_vector(Shrinker *shrinker, Inst *inst) {
     if (inst_row(inst)->tied_form && !shrinker->uses ? shrink_multiply_add(shrinker, inst)
                                                      : shrink_to_e32(shrinker, inst))
         return;
-    Operand *mask = unread_mask(shrinker, inst);
-    if (mask && chip_has(chip, FEATURE_NULL_LANE_MASKS)) {
+    Operand *mask = chip_has(chip, FEATURE_NULL_LANE_MASKS) ? unread_mask(shrinker, inst) : NULL;
+    if (mask) {
         uint8_t flags = mask->flags & REGISTER_DEAD;
         *mask = operand_physical(REG_NULL, mask->dwords);
         mask->flags = flags;

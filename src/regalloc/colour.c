@@ -196,8 +196,6 @@ static inline void retire_results(Walker *walker, const Step *step) {
         release_dwords(walker, temp,
                        step->dying[i] & (DwordMask)low_bits(temp_width(walker->allocator, temp)));
         assign(walker, &results[i], base);
-        if (i > 0 && step->dying[i] == operand_dword_mask(results[i]))
-            results[i].flags |= REGISTER_DEAD; // An unused carry, which shrinking may redirect.
     }
 }
 

@@ -108,8 +108,8 @@ static Operand pack_vector_halves(Selector *selector, Operand low, Operand high)
 // unlike v_perm_b32 needs no literal.
 static bool shift_is_free(const Selector *selector, Operand low, ValueId high_id) {
     const Value *high = selector_value(selector, high_id);
-    return chip_has(selector->chip, FEATURE_SDWA) && !low.modifiers &&
-           operand_is_vector(low) && operand_is_vector(selector->locations[high_id].plain) &&
+    return chip_has(selector->chip, FEATURE_SDWA) && !low.modifiers && operand_is_vector(low) &&
+           operand_is_vector(selector->locations[high_id].plain) &&
            !chip_has_opcode(selector->chip, OP_V_LSHL_OR_B32) &&
            sole_use(selector, high_id, high->op) &&
            (high->op == IR_TRUNC || is_direct_operation(selector, high));

@@ -47,7 +47,7 @@ typedef struct {
     const Chip *chip;
     Arena *scratch;
     const uint32_t *use_counts;
-    const uint64_t *needed_plain; // The floats with a user that takes no modifiers. Found lazily.
+    const uint64_t *needed_plain;   // The floats with a user that takes no modifiers. Found lazily.
     const uint8_t *low_bits_needed; // How many of each i32's bits its users look at. Found lazily.
     Location *locations;
 

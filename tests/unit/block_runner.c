@@ -49,14 +49,15 @@ static void start_wave_from(uint64_t seed) {
         fill_register(seed - i - 1, bench.vgprs[HALF_REGISTER_LIMIT + i], MAX_LANES);
     }
     wave->scc = seed & 1;
-    wave->mode = (uint32_t)(seed >> 8) & (MODE_DX10_CLAMP | MODE_IEEE | 0xF << MODE_DENORMALS_SHIFT);
+    wave->mode =
+        (uint32_t)(seed >> 8) & (MODE_DX10_CLAMP | MODE_IEEE | 0xF << MODE_DENORMALS_SHIFT);
 }
 
 static void transfer(Operand physical, RegisterValue value, bool to_wave) {
     for (unsigned i = 0; i < physical.dwords; i++) {
         bool is_vector = operand_is_vector(physical);
-        uint32_t *place =
-            is_vector ? vector_dword(&bench.wave, physical, i) : &bench.wave.sgprs[physical.reg + i];
+        uint32_t *place = is_vector ? vector_dword(&bench.wave, physical, i)
+                                    : &bench.wave.sgprs[physical.reg + i];
         memcpy(to_wave ? place : value[i], to_wave ? value[i] : place,
                is_vector ? sizeof(VectorRegister) : sizeof(uint32_t));
     }
@@ -86,7 +87,8 @@ static void execute(const Inst *original, uint64_t seed) {
     Operand result = inst->operands[0];
     if (inst->opcode == OP_IMPLICIT_DEF) {
         for (unsigned i = 0; i < 2; i++)
-            fill_register(hash_mix(seed, 2 * result.temp + i), bench.temps[result.temp][i], MAX_LANES);
+            fill_register(hash_mix(seed, 2 * result.temp + i), bench.temps[result.temp][i],
+                          MAX_LANES);
         return;
     }
     lend_registers(inst);
@@ -95,9 +97,9 @@ static void execute(const Inst *original, uint64_t seed) {
         row->execute(&bench.wave, inst, row);
     } else if (operand_is_vector(result)) {
         FOR_EACH_LANE(lane, active_lanes(&bench.wave))
-            for (unsigned i = 0; i < result.dwords; i++)
-                vector_dword(&bench.wave, inst->operands[0], i)[lane] =
-                    (uint32_t)(read_lane(&bench.wave, inst->operands[1], lane) >> 32 * i);
+        for (unsigned i = 0; i < result.dwords; i++)
+            vector_dword(&bench.wave, inst->operands[0], i)[lane] =
+                (uint32_t)(read_lane(&bench.wave, inst->operands[1], lane) >> 32 * i);
     } else {
         write_scalar(&bench.wave, inst->operands[0], read_scalar(&bench.wave, inst->operands[1]));
     }
@@ -122,7 +124,7 @@ void run_block(const Inst *insts, uint32_t count, uint64_t seed, RegisterValue *
         }
         // A temporary has no particular value in the lanes that are off.
         FOR_EACH_LANE(lane, operand_is_vector(result) ? active_lanes(&bench.wave) : 1)
-            for (unsigned dword = 0; dword < result.dwords; dword++)
-                results[i][dword][lane] = bench.temps[result.temp][dword][lane];
+        for (unsigned dword = 0; dword < result.dwords; dword++)
+            results[i][dword][lane] = bench.temps[result.temp][dword][lane];
     }
 }

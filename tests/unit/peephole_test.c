@@ -52,11 +52,11 @@ static IndexList plain_alu_opcodes(const Chip *chip) {
         const OpcodeInfo *row = &opcode_table[opcode];
         bool is_alu = (row->format >= FORMAT_SOP1 && row->format <= FORMAT_SOPC) ||
                       (row->format >= FORMAT_VOP1 && row->format <= FORMAT_VOP3);
-        bool is_plain = is_alu && !(row->implicit_defs & ~IMPLICIT_SCC) && row->source_count &&
-                        !(row->implicit_uses & IMPLICIT_M0) && row->defs[0].dwords <= 2 &&
-                        !(row->flags & (OPCODE_HAS_SIDE_EFFECTS | OPCODE_CROSS_LANE | OPCODE_BRANCH)) &&
-                        (row->def_count < 2 || row_has_carry_out(row)) &&
-                        row->defs[0].accepts != ACCEPTS_AGPR;
+        bool is_plain =
+            is_alu && !(row->implicit_defs & ~IMPLICIT_SCC) && row->source_count &&
+            !(row->implicit_uses & IMPLICIT_M0) && row->defs[0].dwords <= 2 &&
+            !(row->flags & (OPCODE_HAS_SIDE_EFFECTS | OPCODE_CROSS_LANE | OPCODE_BRANCH)) &&
+            (row->def_count < 2 || row_has_carry_out(row)) && row->defs[0].accepts != ACCEPTS_AGPR;
         if (is_plain && chip_has_opcode(chip, opcode) && runner_knows(opcode))
             vec_push(&bench.arena, &opcodes, opcode);
     }
@@ -77,7 +77,8 @@ static void try_block(const Subject *subject, const IndexList *opcodes, uint64_t
     Arena arena = {.failure = &bench.failure};
     Module module = {.settings = &bench.settings};
     Global global = {.name = string_from("random"), .kind = GLOBAL_FUNCTION};
-    MirFunction *function = mir_new_function(&module, &global, &bench.settings.chip, &arena, &arena);
+    MirFunction *function =
+        mir_new_function(&module, &global, &bench.settings.chip, &arena, &arena);
     function->form = subject->form;
     function->foreign = seed % 2 && subject->run != fold_constant_shifts;
     function->notes = function->foreign ? NEW(&arena, FunctionNotes) : NULL;
@@ -97,8 +98,8 @@ static void try_block(const Subject *subject, const IndexList *opcodes, uint64_t
     size_t size = vec_last(&block->insts).extra_count * sizeof(RegisterValue);
     bool is_wrong = memcmp(bench.results[0], bench.results[1], size) != 0;
     if (is_wrong && reports && tally->wrong < 2)
-        printf("%s computes something else after\n%s\nbecame\n%s\n", bench.settings.chip.name, before,
-               after);
+        printf("%s computes something else after\n%s\nbecame\n%s\n", bench.settings.chip.name,
+               before, after);
     tally->blocks++;
     tally->changed += strcmp(before, after) != 0;
     tally->wrong += is_wrong;
@@ -127,7 +128,8 @@ static Tally try_subject(const Subject *subject, bool reports) {
     for (unsigned i = 0; i < COUNT_OF(chips); i++) {
         set_up_bench(chips[i].name, chips[i].wave_size);
         IndexList opcodes = plain_alu_opcodes(&bench.settings.chip);
-        bool applies = subject->needs == FEATURE_COUNT || chip_has(&bench.settings.chip, subject->needs);
+        bool applies =
+            subject->needs == FEATURE_COUNT || chip_has(&bench.settings.chip, subject->needs);
         for (unsigned round = 0; applies && round < ROUNDS; round++) {
             seed = hash_mix(seed, round) >> 1;
             try_block(subject, &opcodes, seed, &tally, reports);
@@ -185,9 +187,11 @@ static void faulty_shrinking(MirFunction *function) {
 }
 
 #define TEST(check, generate, pass, form, ...)                                                     \
-    {.name = #check ": " #pass ", " #form,                                                         \
-     .test_func = (check),                                                                         \
-     .initial_state = &(Subject){generate_for_##generate, pass, FORM_##form, __VA_ARGS__}}
+    {                                                                                              \
+        .name = #check ": " #pass ", " #form, .test_func = (check), .initial_state = &(Subject) {  \
+            generate_for_##generate, pass, FORM_##form, __VA_ARGS__                                \
+        }                                                                                          \
+    }
 
 int main(void) {
     const struct CMUnitTest tests[] = {

@@ -89,7 +89,8 @@ static void redraw_operands(Generator *generator, Inst *inst) {
         Slot slot = i < inst->def_count ? inst_row(inst)->defs[i]
                                         : source_slot(inst, i - inst->def_count, 0);
         uint16_t modifiers = operand->modifiers & (keeps_modifiers ? UINT16_MAX : MOD_OP_SEL_HI);
-        bool is_special = operand->kind == OPERAND_SGPR && operand->reg >= REG_M0 && operand->reg <= REG_EXEC_HI;
+        bool is_special =
+            operand->kind == OPERAND_SGPR && operand->reg >= REG_M0 && operand->reg <= REG_EXEC_HI;
         OperandKind file = operand_is_vector(*operand) ? OPERAND_VGPR : OPERAND_SGPR;
         if (i < inst->def_count)
             *operand = new_result(generator, file, operand->dwords);
@@ -125,7 +126,8 @@ static Inst *append(Generator *generator, const Inst *inst) {
                               .source_count = COUNT_OF(((Operand[]){__VA_ARGS__})) - (defs),       \
                               .operands = (Operand[]){__VA_ARGS__}})
 
-// `wanted`, unless it is OPERAND_NONE, becomes one of the sources. NULL if nothing legal came of it.
+// `wanted`, unless it is OPERAND_NONE, becomes one of the sources. NULL if nothing legal came of
+// it.
 static Inst *append_random(Generator *generator, Opcode opcode, Operand wanted) {
     const Chip *chip = generator->function->chip;
     Encoding encoding = (Encoding)below(generator, 3 * (ENCODING_SDWA + 1));
@@ -204,15 +206,12 @@ static void finish(Generator *generator) {
     (is_ssa(generator) ? add_temp_results : add_physical_results)(generator, &end);
     mir_append(function, insts_of(generator), end);
 
-    // The marks that earlier passes leave.
+    // The mark that selection leaves.
     Cursor cursor = {.function = function};
     VEC_FOR_EACH (inst, insts_of(generator)) {
         if ((inst_row(inst)->implicit_defs & IMPLICIT_SCC) &&
             !is_read_later(&cursor, inst, operand_physical(REG_SCC, 1)))
             inst->flags |= INST_SCC_DEAD;
-        if (!is_ssa(generator) && row_has_carry_out(inst_row(inst)) &&
-            !is_read_later(&cursor, inst, inst_defs(inst)[1]))
-            inst_defs(inst)[1].flags |= REGISTER_DEAD;
     }
 }
 
@@ -302,7 +301,8 @@ static Operand maybe_moved(Generator *generator, uint64_t bits, unsigned dwords)
     Operand constant = operand_part(operand_constant64(bits), 0, dwords);
     if (one_in(generator, 2))
         return constant;
-    Operand moved = new_result(generator, one_in(generator, 2) ? OPERAND_SGPR : OPERAND_VGPR, dwords);
+    Operand moved =
+        new_result(generator, one_in(generator, 2) ? OPERAND_SGPR : OPERAND_VGPR, dwords);
     APPEND(generator, OP_COPY, 1, moved, constant);
     return moved;
 }
@@ -320,8 +320,9 @@ static Operand append_shift(Generator *generator, Opcode opcode, Operand source)
                       : is_half            ? 8
                                            : 16 + 8 * below(generator, 2);
     Operand count = maybe_moved(generator, amount, 1);
-    return result_or(APPEND(generator, opcode, 1, new_result(generator, OPERAND_VGPR, 1), count, source),
-                     source);
+    return result_or(
+        APPEND(generator, opcode, 1, new_result(generator, OPERAND_VGPR, 1), count, source),
+        source);
 }
 
 static Operand append_extraction(Generator *generator) {
@@ -340,8 +341,8 @@ static Operand append_extraction(Generator *generator) {
     }
     Operand first = maybe_moved(generator, 8 * (uint64_t)below(generator, 4), 1);
     Operand count = operand_constant(8 * (1 + below(generator, 2)));
-    return result_or(APPEND(generator, one_in(generator, 2) ? OP_V_BFE_U32 : OP_V_BFE_I32, 1, result,
-                            source, first, count),
+    return result_or(APPEND(generator, one_in(generator, 2) ? OP_V_BFE_U32 : OP_V_BFE_I32, 1,
+                            result, source, first, count),
                      fallback);
 }
 
@@ -353,7 +354,8 @@ static Operand append_subword_user(Generator *generator) {
     value = result_or(append_random(generator, opcode, value), value);
     if (one_in(generator, 3))
         return value;
-    return append_shift(generator, one_in(generator, 3) ? OP_V_LSHLREV_B16 : OP_V_LSHLREV_B32, value);
+    return append_shift(generator, one_in(generator, 3) ? OP_V_LSHLREV_B16 : OP_V_LSHLREV_B32,
+                        value);
 }
 
 void generate_for_subwords(Generator *generator) {
@@ -374,11 +376,12 @@ void generate_for_constant_shifts(Generator *generator) {
     const OpcodeInfo *row = &opcode_table[opcode];
     Operand sources[2];
     for (unsigned i = 0; i < 2; i++) {
-        uint64_t bits = (uint64_t)sign_extend(below(generator, UINT32_MAX), 32) *
-                        below(generator, UINT32_MAX);
+        uint64_t bits =
+            (uint64_t)sign_extend(below(generator, UINT32_MAX), 32) * below(generator, UINT32_MAX);
         bits = one_in(generator, 2) ? below(generator, 65) : bits;
-        sources[i] = maybe_moved(generator, row->sources[i].type == SLOT_I16 ? (uint16_t)bits : bits,
-                                 row->sources[i].dwords);
+        sources[i] =
+            maybe_moved(generator, row->sources[i].type == SLOT_I16 ? (uint16_t)bits : bits,
+                        row->sources[i].dwords);
     }
     APPEND(generator, opcode, 1,
            new_result(generator, opcode_is_valu(opcode) ? OPERAND_VGPR : OPERAND_SGPR,
