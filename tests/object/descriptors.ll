@@ -1,5 +1,11 @@
 ; Descriptors and metadata are what a runtime would get from LLVM, and llvm-mc makes the same of
 ; the directives.
+; RUN: %agrees_with_llc %s %t -mcpu=gfx803
+; RUN: %agrees_with_llc %s %t -mcpu=gfx906
+; RUN: %agrees_with_llc %s %t -mcpu=gfx950
+; RUN: %agrees_with_llc %s %t -mcpu=gfx1030
+; RUN: %agrees_with_llc %s %t -mcpu=gfx1100 -mattr=+wavefrontsize64
+; RUN: %agrees_with_llc %s %t -mcpu=gfx1151
 ; RUN: %agrees_with_llc %s %t -mcpu=gfx700
 ; RUN: %same_as_assembled %s %t -mcpu=gfx700
 ; RUN: %agrees_with_llc %s %t -mcpu=gfx802
