@@ -1,13 +1,16 @@
 // Removes constant branches, empty blocks and needless jumps, and turns small diamonds and
-// triangles without effects into selects, which cost less than changing the exec mask.
+// triangles without effects into selects, which cost less than changing the exec mask. Triangles in
+// a row that test one condition become one, so that their accesses can be merged and overlapped.
 #include "ir/builder.h"
 #include "ir/cfg.h"
+#include "opt/alias.h"
 #include "opt/passes.h"
 
 enum {
     MAX_ROUNDS = 6,         // Each takes one more level of nested diamonds.
     SPECULATION_BUDGET = 8, // For both arms and the selects, in simple instructions.
     TOO_COSTLY = SPECULATION_BUDGET + 1,
+    MAX_BETWEEN_TRIANGLES = 256, // Instructions. Those that stay are looked at for each triangle.
 };
 
 typedef struct {
@@ -210,6 +213,118 @@ static void flatten_diamond(Function *function, const Diamond *diamond) {
             *ir_block(function, diamond->last[side]) = (Block){0};
 }
 
+static ValueId branch_condition(const Function *function, BlockId block) {
+    const Value *branch = ir_terminator(function, block);
+    return branch->op == IR_COND_BR ? ir_resolve(function, branch->operands[0]) : NO_VALUE;
+}
+
+// Whether the diamond has an arm on that side alone, and its join can be reached in no other way.
+static bool is_triangle(const Function *function, const Diamond *diamond, uint32_t side) {
+    return diamond->last[side] != diamond->head && diamond->last[1 - side] == diamond->head &&
+           diamond->join != diamond->head &&
+           ir_block(function, diamond->join)->predecessors.count == 2;
+}
+
+static bool reads_from_block(const Function *function, const Value *user, BlockId block) {
+    for (uint32_t i = 0; i < user->operand_count; i++)
+        if (ir_value(function, ir_resolve(function, user->operands[i]))->block == block)
+            return true;
+    return false;
+}
+
+static bool any_reads_from_block(const Function *function, const IndexList *users, BlockId block) {
+    VEC_FOR_EACH (id, users)
+        if (reads_from_block(function, ir_value(function, *id), block))
+            return true;
+    return false;
+}
+
+// Whether the arm's instructions may come before those of the block, as far as memory goes.
+static bool may_overtake(const Function *function, const Block *arm, const Block *block) {
+    bool has_loads = false;
+    for (uint32_t i = 0; i + 1 < block->body.count; i++) {
+        const Value *value = ir_value(function, block->body.items[i]);
+        if (op_is(value->op, PROPERTY_PURE))
+            continue;
+        if (value->op != IR_LOAD || !access_is_plain(value))
+            return false;
+        has_loads = true;
+    }
+    for (uint32_t i = 0; has_loads && i + 1 < arm->body.count; i++)
+        if (value_has_effects(ir_value(function, arm->body.items[i])))
+            return false;
+    return true;
+}
+
+// Moves what needs nothing of the first triangle from its join to its head, provided that the
+// second then needs nothing of that join.
+static bool clear_way_between(Function *function, const Diamond *first, const Diamond *second,
+                              uint32_t side) {
+    BlockId middle = first->join;
+    const IndexList *body = &ir_block(function, middle)->body;
+    const Block *arm = ir_block(function, second->last[side]);
+    if (body->count > MAX_BETWEEN_TRIANGLES ||
+        !may_overtake(function, arm, ir_block(function, middle)))
+        return false;
+    VEC_FOR_EACH (id, body) {
+        Value *value = ir_value(function, *id);
+        if (op_is(value->op, PROPERTY_PURE) && !reads_from_block(function, value, middle))
+            value->block = first->head;
+    }
+    if (any_reads_from_block(function, &arm->body, middle) ||
+        any_reads_from_block(function, &ir_block(function, second->join)->phis, middle)) {
+        VEC_FOR_EACH (id, body)
+            ir_value(function, *id)->block = middle;
+        return false;
+    }
+    Builder early = {.function = function, .block = first->head};
+    Builder late = {.function = function};
+    ValueId terminator = vec_pop(&ir_block(function, first->head)->body);
+    IndexList old = builder_rewrite_block(&late, middle);
+    VEC_FOR_EACH (id, &old)
+        builder_place(ir_value(function, *id)->block == middle ? &late : &early, *id);
+    builder_place(&early, terminator);
+    return true;
+}
+
+// Gives the first triangle the arm and the phis of the second, and leaves a jump in its place.
+static void merge_triangles(Function *function, const Diamond *first, const Diamond *second,
+                            uint32_t side) {
+    BlockId arm = second->last[side];
+    move_body(function, arm, first->last[side]);
+    Block *end = ir_block(function, second->join);
+    VEC_FOR_EACH (id, &end->phis) {
+        Value *phi = ir_value(function, *id);
+        ValueId sources[] = {phi->operands[second->positions[0]],
+                             phi->operands[second->positions[1]]};
+        phi->operands[first->positions[0]] = sources[0];
+        phi->operands[first->positions[1]] = sources[1];
+        phi->block = first->join;
+        vec_push(function->arena, &ir_block(function, first->join)->phis, *id);
+    }
+    end->phis.count = 0;
+    cfg_remove_edge(function, arm, second->join);
+    cfg_remove_edge(function, second->head, arm);
+    make_unconditional(ir_terminator(function, second->head));
+    *ir_block(function, arm) = (Block){0};
+}
+
+static bool absorb_next_triangle(Tidier *tidier, const Diamond *first) {
+    Function *function = tidier->function;
+    uint32_t side = first->last[0] == first->head;
+    if (!is_triangle(function, first, side))
+        return false;
+    if (absorb_successor(tidier, first->join))
+        return true;
+    Diamond second;
+    if (branch_condition(function, first->join) != branch_condition(function, first->head) ||
+        !match_diamond(function, first->join, &second) || !is_triangle(function, &second, side) ||
+        !clear_way_between(function, first, &second, side))
+        return false;
+    merge_triangles(function, first, &second, side);
+    return true;
+}
+
 static bool improve_block(Tidier *tidier, BlockId block) {
     Function *function = tidier->function;
     if (ir_block(function, block)->successors.count != 2)
@@ -218,10 +333,13 @@ static bool improve_block(Tidier *tidier, BlockId block) {
         absorb_successor(tidier, ir_block(function, block)->successors.items[1]))
         return true;
     Diamond diamond;
-    if (match_diamond(function, block, &diamond) &&
-        is_within_budget(function, &diamond, tidier->makes_selects ? SPECULATION_BUDGET : 0)) {
-        flatten_diamond(function, &diamond);
-        return true;
+    if (match_diamond(function, block, &diamond)) {
+        if (is_within_budget(function, &diamond, tidier->makes_selects ? SPECULATION_BUDGET : 0)) {
+            flatten_diamond(function, &diamond);
+            return true;
+        }
+        if (tidier->makes_selects && absorb_next_triangle(tidier, &diamond))
+            return true;
     }
     return bypass_empty_successor(function, block, 0) || bypass_empty_successor(function, block, 1);
 }
