@@ -143,11 +143,29 @@ static ValueId build_from_dwords(Folder *folder, const Value *vector) {
     return fold_cast(folder, IR_BITCAST, vector->type, whole);
 }
 
+// Whether the value moves one half of a dword up, after another instruction has isolated it.
+static bool raises_half(const Function *function, const Value *value) {
+    if (value->op != IR_SHL || value->type != TYPE_I32 ||
+        !value_is(ir_operand(function, value, 1), 16))
+        return false;
+    Byte low = origin_of(function, (Byte){value->operands[0], 0});
+    Byte high = origin_of(function, (Byte){value->operands[0], 1});
+    return low.source && low.source != value->operands[0] && high.source == low.source &&
+           low.index % 2 == 0 && high.index == low.index + 1;
+}
+
+static ValueId raise_half(Folder *folder, const Value *shift) {
+    Byte low = origin_of(folder->builder.function, (Byte){shift->operands[0], 0});
+    return low.index ? fold_with_constant(folder, IR_AND, low.source, ~low_bits(16))
+                     : fold_with_constant(folder, IR_SHL, low.source, 16);
+}
+
 static bool packs_small_values(const Function *function) {
     VEC_FOR_EACH (block, &function->blocks) {
         VEC_FOR_EACH (id, &block->body) {
             const Value *value = ir_value(function, *id);
-            if (value->op == IR_HW_PERM || has_intact_pair(function, value))
+            if (value->op == IR_HW_PERM || has_intact_pair(function, value) ||
+                raises_half(function, value))
                 return true;
         }
     }
@@ -168,6 +186,8 @@ void combine_bytes(Function *function) {
                 shorten_permutation(function, *id);
             else if (has_intact_pair(function, value))
                 ir_replace(function, *id, build_from_dwords(&folder, value));
+            else if (raises_half(function, value))
+                ir_replace(function, *id, raise_half(&folder, value));
             if (value->replacement)
                 continue;
             if (value->op == IR_BITCAST || value->op == IR_BUILD) // They may now be whole again.

@@ -1,14 +1,15 @@
 // Orders the instructions of each block so that loads are in flight early, within the registers
 // that the function's occupancy leaves.
 //
-// There are two steps, both of which keep the source order as far as they can. Where a block needs
+// There are three steps, all of which keep the source order as far as they can. Where a block needs
 // so many registers that it costs occupancy, whatever only adds to the demand is first put off
 // until its result is needed. Then loads are pulled up in batches, with the arithmetic for their
-// addresses.
+// addresses. Last, on chips that stall on dependent arithmetic, its chains are interleaved.
 //
 // Needs: SSA form. Leaves: the same instructions in the same blocks.
 #include "regalloc/limits.h"
 #include "schedule/dependences.h"
+#include "schedule/interleave.h"
 #include "schedule/passes.h"
 
 enum {
@@ -18,6 +19,10 @@ enum {
     // How far a block may go beyond its own demand. More loads in flight than this gain little.
     VGPRS_IN_FLIGHT = 24,
     SGPRS_IN_FLIGHT = 32,
+    // And how many more it may take to interleave chains.
+    VGPRS_FOR_CHAINS = 10,
+    SGPRS_FOR_CHAINS = 12,
+    MIN_INTERLEAVED = 12, // Instructions in a block.
     // Tuples and alignment keep the allocator from using every register.
     VGPR_SLACK = 6,
     SGPR_SLACK = 16,
@@ -237,7 +242,8 @@ static void pull_batch(Scheduler *scheduler, Puller *puller, uint32_t cursor) {
     puller->refill_at = puller->early_loads / 2;
 }
 
-static void pull_loads_up(Scheduler *scheduler, Registers budget) {
+// Returns whether the order changed.
+static bool pull_loads_up(Scheduler *scheduler, Registers budget) {
     Puller puller = {.budget = budget, .batch = 1};
     bool pulls = true;
     for (uint32_t group = 0; group < scheduler->insts->count;
@@ -258,6 +264,7 @@ static void pull_loads_up(Scheduler *scheduler, Registers budget) {
     }
     if (puller.changed)
         adopt_order(scheduler);
+    return puller.changed;
 }
 
 static unsigned peak_sgprs(const BlockOrder *order, uint32_t count) {
@@ -307,11 +314,21 @@ void schedule_instructions(MirFunction *function) {
         without_slack(MIN(limits.sgprs, chip_sgprs_for_waves(chip, waves)), SGPR_SLACK);
     for (BlockId id = 0; id < function->blocks.count; id++) {
         uint32_t count = mir_block(function, id)->insts.count;
-        if (orders[id].load_count == 0 || count < 3)
+        bool changed = false;
+        if (orders[id].load_count && count >= 3) {
+            begin_block(&scheduler, id, &orders[id]);
+            Registers budget = {MIN(vgprs, MAX(peak, orders[id].peak_vgprs + VGPRS_IN_FLIGHT)),
+                                MIN(sgprs, peak_sgprs(&orders[id], count) + SGPRS_IN_FLIGHT)};
+            changed = pull_loads_up(&scheduler, budget);
+        }
+        if (count < MIN_INTERLEAVED || !chip_has(chip, FEATURE_DELAY_ALU))
             continue;
-        begin_block(&scheduler, id, &orders[id]);
-        pull_loads_up(&scheduler,
-                      (Registers){MIN(vgprs, MAX(peak, orders[id].peak_vgprs + VGPRS_IN_FLIGHT)),
-                                  MIN(sgprs, peak_sgprs(&orders[id], count) + SGPRS_IN_FLIGHT)});
+        if (changed)
+            orders[id] = analyse_order(&scheduler.analyser, id, scheduler.insts);
+        Headroom headroom = {
+            MIN(VGPRS_FOR_CHAINS, (int)vgprs - (int)orders[id].peak_vgprs),
+            MIN(SGPRS_FOR_CHAINS, (int)sgprs - (int)peak_sgprs(&orders[id], count))};
+        if (headroom.vgprs > 0 && headroom.sgprs > 0)
+            interleave_chains(&scheduler.analyser, id, &orders[id], headroom);
     }
 }

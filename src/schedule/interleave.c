@@ -1,0 +1,182 @@
+// Front ends write one chain of arithmetic after another, and a chip that issues every cycle then
+// stalls on each link. Wherever the next instruction would stall, this takes the earliest later
+// one that would not, so the chains advance side by side and can pair up for dual issue.
+#include "schedule/interleave.h"
+
+#include "base/bitset.h"
+
+enum {
+    // In issue slots. They only steer the order.
+    VALU_LATENCY = 6,
+    TRANSCENDENTAL_LATENCY = 10,
+    LOAD_LATENCY = 80,
+
+    MAX_CANDIDATES = 12, // That are tried for one slot.
+    MAX_DISTANCE = 1024, // That an instruction moves up.
+};
+
+// The registers that the results of the instructions so far take, in one order of the block.
+typedef struct {
+    uint32_t *uses_left; // For each instruction.
+    int vgprs;
+    int sgprs;
+} Usage;
+
+// An instruction that lacks a source is in the list of that source's waiters. The links are
+// indices plus one.
+typedef struct {
+    uint32_t ready_at; // When its sources are, and once it is placed, when its result is.
+    uint32_t first_waiter;
+    uint32_t next_waiter;
+    bool is_placed;
+} Progress;
+
+typedef struct {
+    const BlockAnalyser *analyser;
+    BlockId block;
+    const InstList *insts;
+    const Node *nodes;
+    Progress *progress;
+    uint64_t *available; // May move up, and has all of its sources.
+    Usage old_order;     // Up to the first instruction that is not placed.
+    Usage new_order;
+    uint32_t time;
+    InstList out;
+} Interleaver;
+
+static uint32_t origin_of(const Interleaver *pass, Operand source) {
+    if (!operand_is_temp(source) || pass->analyser->liveness->def_block[source.temp] != pass->block)
+        return NOT_FOUND;
+    return pass->analyser->def_index[source.temp];
+}
+
+static void count_results(Usage *usage, const Inst *inst, int sign) {
+    for (uint32_t i = 0; i < inst->def_count; i++) {
+        Operand result = inst_defs(inst)[i];
+        *(operand_is_vector(result) ? &usage->vgprs : &usage->sgprs) += sign * result.dwords;
+    }
+}
+
+static void step_usage(const Interleaver *pass, Usage *usage, uint32_t index) {
+    const Inst *inst = &pass->insts->items[index];
+    count_results(usage, inst, 1);
+    for (uint32_t i = 0; i < inst->source_count; i++) {
+        uint32_t origin = origin_of(pass, inst_sources(inst)[i]);
+        if (origin < index && --usage->uses_left[origin] == 0)
+            count_results(usage, &pass->insts->items[origin], -1);
+    }
+}
+
+static bool may_move_up(const Interleaver *pass, uint32_t index) {
+    const Node *node = &pass->nodes[index];
+    const Inst *inst = &pass->insts->items[index];
+    return node->mobility == MOVES_FREELY && node->group_start == index &&
+           node->group_end == index + 1 &&
+           (opcode_format(inst->opcode) == FORMAT_PSEUDO ||
+            (opcode_is_valu(inst->opcode) && inst->def_count && inst_defs(inst)[0].dwords <= 2));
+}
+
+// Makes the instruction wait for a source that is not placed, or else notes when it is ready.
+static void examine(Interleaver *pass, uint32_t index) {
+    const Inst *inst = &pass->insts->items[index];
+    Progress *own = &pass->progress[index];
+    for (uint32_t i = 0; i < inst->source_count; i++) {
+        uint32_t origin = origin_of(pass, inst_sources(inst)[i]);
+        if (origin >= index)
+            continue;
+        Progress *source = &pass->progress[origin];
+        if (!source->is_placed) {
+            own->next_waiter = source->first_waiter;
+            source->first_waiter = index + 1;
+            return;
+        }
+        own->ready_at = MAX(own->ready_at, source->ready_at);
+    }
+    if (may_move_up(pass, index))
+        bitset_add(pass->available, index);
+}
+
+static unsigned latency_of(Opcode opcode) {
+    if (opcode_is_valu(opcode))
+        return opcode_is(opcode, OPCODE_TRANSCENDENTAL) ? TRANSCENDENTAL_LATENCY : VALU_LATENCY;
+    return opcode_is(opcode, OPCODE_LOADS) ? LOAD_LATENCY : 0;
+}
+
+static void place(Interleaver *pass, uint32_t index) {
+    const Inst *inst = &pass->insts->items[index];
+    Progress *own = &pass->progress[index];
+    pass->out.items[pass->out.count++] = *inst;
+    step_usage(pass, &pass->new_order, index);
+    bitset_remove(pass->available, index);
+    own->is_placed = true;
+    if (opcode_format(inst->opcode) != FORMAT_PSEUDO) {
+        pass->time = MAX(pass->time, own->ready_at);
+        own->ready_at = pass->time++ + latency_of(inst->opcode);
+    }
+    for (uint32_t waiter = own->first_waiter, next; waiter; waiter = next) {
+        next = pass->progress[waiter - 1].next_waiter;
+        examine(pass, waiter - 1);
+    }
+}
+
+// Of the available instructions from `first` to `end`, the earliest that stalls least.
+static uint32_t choose(const Interleaver *pass, uint32_t first, uint32_t end, Headroom headroom) {
+    bool is_full = pass->new_order.vgprs - pass->old_order.vgprs >= headroom.vgprs ||
+                   pass->new_order.sgprs - pass->old_order.sgprs >= headroom.sgprs;
+    if (is_full || !bitset_has(pass->available, first))
+        return first;
+    uint32_t best = first;
+    unsigned tried = 0;
+    for (uint32_t word = first / 64; word * 64 < end; word++) {
+        for (uint64_t rest = pass->available[word]; rest; rest &= rest - 1) {
+            uint32_t index = word * 64 + trailing_zeros(rest);
+            if (pass->progress[best].ready_at <= pass->time || index >= end ||
+                tried++ == MAX_CANDIDATES)
+                return best;
+            if (pass->progress[index].ready_at < pass->progress[best].ready_at)
+                best = index;
+        }
+    }
+    return best;
+}
+
+static void count_uses(Interleaver *pass) {
+    for (uint32_t index = 0; index < pass->insts->count; index++) {
+        const Inst *inst = &pass->insts->items[index];
+        for (uint32_t i = 0; i < inst->source_count; i++) {
+            uint32_t origin = origin_of(pass, inst_sources(inst)[i]);
+            if (origin < index)
+                pass->new_order.uses_left[origin] = ++pass->old_order.uses_left[origin];
+        }
+    }
+}
+
+void interleave_chains(const BlockAnalyser *analyser, BlockId block, const BlockOrder *order,
+                       Headroom headroom) {
+    Arena *scratch = analyser->function->scratch;
+    const InstList *insts = &mir_block(analyser->function, block)->insts;
+    uint32_t count = insts->count;
+    Interleaver pass = {.analyser = analyser,
+                        .block = block,
+                        .insts = insts,
+                        .nodes = order->nodes,
+                        .progress = NEW_ARRAY(scratch, Progress, count),
+                        .available = NEW_ARRAY(scratch, uint64_t, BITSET_WORDS(count)),
+                        .old_order.uses_left = NEW_ARRAY(scratch, uint32_t, count),
+                        .new_order.uses_left = NEW_ARRAY(scratch, uint32_t, count)};
+    vec_reserve(scratch, &pass.out, count);
+    count_uses(&pass);
+    for (uint32_t index = 0; index < count; index++)
+        examine(&pass, index);
+
+    uint32_t barrier = 0;
+    for (uint32_t first = 0; first < count; first++) {
+        barrier = MAX(barrier, first);
+        while (barrier < count && order->nodes[barrier].mobility != STAYS_AS_BARRIER)
+            barrier++;
+        while (!pass.progress[first].is_placed)
+            place(&pass, choose(&pass, first, MIN(barrier, first + MAX_DISTANCE), headroom));
+        step_usage(&pass, &pass.old_order, first);
+    }
+    memcpy(insts->items, pass.out.items, count * sizeof(Inst));
+}
