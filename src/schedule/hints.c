@@ -60,11 +60,18 @@ static unsigned halves_of(const Inst *inst) {
     return inst->encoding == ENCODING_DUAL_X ? 2 : 1;
 }
 
+// As in llc, a lane mask that goes from one VALU instruction to another in VCC gets no hint.
+static bool deserves_hint(const Inst *producer, uint32_t def) {
+    return !opcode_is_valu(producer->opcode) || inst_defs(producer)[def].reg != REG_VCC ||
+           operand_is_vector(inst_defs(producer)[def]);
+}
+
 static bool feeds(const Inst *producer, const Inst *consumer) {
     for (unsigned from = 0; producer && from < halves_of(producer); from++)
         for (uint32_t def = 0; def < producer[from].def_count; def++)
             for (unsigned to = 0; to < halves_of(consumer); to++)
-                if (reads_operand(&consumer[to], inst_defs(&producer[from])[def]))
+                if (reads_operand(&consumer[to], inst_defs(&producer[from])[def]) &&
+                    deserves_hint(&producer[from], def))
                     return true;
     return false;
 }

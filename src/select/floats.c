@@ -308,6 +308,39 @@ static Operand select_mixed_fma(Selector *selector, const Value *value) {
     return any_half ? try_alu(selector, OP_V_FMA_MIX_F32, 3, sources) : operand_none();
 }
 
+static bool shifts_whole_bytes(const Selector *selector, const Value *value) {
+    if ((value->op != IR_LSHR && value->op != IR_HW_UBFE) || value->block != selector->ir_block)
+        return false;
+    const Value *amount = ir_operand(selector->ir, value, 1);
+    return value_is_constant(amount) && amount->bits % 8 == 0 && amount->bits < 32;
+}
+
+// One instruction picks a byte of a dword and converts it.
+static Operand select_byte_conversion(Selector *selector, const Value *value) {
+    static const Opcode opcodes[] = {OP_V_CVT_F32_UBYTE0, OP_V_CVT_F32_UBYTE1, OP_V_CVT_F32_UBYTE2,
+                                     OP_V_CVT_F32_UBYTE3};
+    const Function *function = selector->ir;
+    const Value *source = ir_operand(function, value, 0);
+    const Value *shift = NULL;
+    if (source->block != selector->ir_block)
+        return operand_none();
+    if (source->op == IR_AND && value_is(ir_operand(function, source, 1), UINT8_MAX)) {
+        const Value *masked = ir_operand(function, source, 0);
+        shift = masked->op == IR_LSHR && shifts_whole_bytes(selector, masked) ? masked : NULL;
+    } else if (shifts_whole_bytes(selector, source) &&
+               (source->op == IR_LSHR ? value_is(ir_operand(function, source, 1), 24)
+                                      : value_is(ir_operand(function, source, 2), 8))) {
+        shift = source;
+    } else {
+        return operand_none();
+    }
+    ValueId dword = (shift ? shift : source)->operands[0];
+    if (!operand_is_vector(selector->locations[dword].plain))
+        return operand_none();
+    uint64_t byte = shift ? ir_operand(function, shift, 1)->bits / 8 : 0;
+    return ALU(selector, opcodes[byte], operand_of(selector, dword));
+}
+
 static Operand select_fused(Selector *selector, const Value *value) {
     if (value->op == IR_MINNUM || value->op == IR_MAXNUM)
         return fuse_with_operand(selector, value);
@@ -317,6 +350,8 @@ static Operand select_fused(Selector *selector, const Value *value) {
         return select_median_as_clamp(selector, value);
     if (value->op == IR_FMA && value->type == TYPE_F32)
         return select_mixed_fma(selector, value);
+    if ((value->op == IR_UITOFP || value->op == IR_SITOFP) && value->type == TYPE_F32)
+        return select_byte_conversion(selector, value);
     return operand_none();
 }
 

@@ -25,13 +25,13 @@ done:
   ret void
 }
 
-; The phis list their blocks in different orders.
+; The input lists the phis' blocks in different orders.
 ; CHECK-LABEL: @loads(
 ; CHECK: br i1 %gate
 ; CHECK: [[A:%.*]] = load i32, ptr addrspace(1) %p
 ; CHECK-NEXT: [[B:%.*]] = load i32, ptr addrspace(1) %q
-; CHECK: [[X:%.*]] = phi i32 [ [[A]], %[[ARM:bb[0-9]+]] ], [ 5, %bb0 ]
-; CHECK-NEXT: [[Y:%.*]] = phi i32 [ [[B]], %[[ARM]] ], [ 6, %bb0 ]
+; CHECK: [[X:%.*]] = phi i32 [5, %bb0], {{\[}}[[A]], %bb1]
+; CHECK-NEXT: [[Y:%.*]] = phi i32 [6, %bb0], {{\[}}[[B]], %bb1]
 ; CHECK-NEXT: [[TRIPLE:%.*]] = mul i32 [[X]], 3
 ; CHECK-NEXT: sub i32 [[TRIPLE]], [[Y]]
 define i32 @loads(ptr addrspace(1) %p, ptr addrspace(1) %q, i1 %gate) {
