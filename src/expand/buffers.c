@@ -129,10 +129,15 @@ ValueId expand_buffer_access(Expander *pass, const Value *value) {
     Type type = stores ? type_of(pass, operands[BUFFER_OPERAND_DATA]) : value->type;
     if (type_is_aggregate(type))
         refuse_operation(pass, value, type);
-    require_modest_type(pass, type);
+    if (type != TYPE_VOID)
+        require_modest_type(pass, type);
     operands[BUFFER_OPERAND_RESOURCE] =
         as_carrier(pass, reinterpret_bits(pass, dwords_type(RESOURCE_DWORDS),
                                           operands[BUFFER_OPERAND_RESOURCE]));
+    if (value->op == IR_BUFFER_LOAD_TO_LDS) {
+        emit_legal(pass, &access);
+        return no_result(pass);
+    }
     split_offset(pass, &access);
     if (value->op == IR_BUFFER_ATOMIC)
         return expand_buffer_atomic(pass, &access);

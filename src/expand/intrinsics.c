@@ -45,10 +45,54 @@ static ValueId expand_fast_division(Expander *pass, const Value *value) {
     return binary(pass, IR_FMUL, scale, binary(pass, IR_FMUL, value->operands[0], reciprocal));
 }
 
+// The wave visits its active lanes one by one.
+static ValueId expand_wave_reduction(Expander *pass, const Value *value) {
+    static const uint16_t steps[] = {IR_ADD,  IR_SUB,  IR_AND,  IR_OR,  IR_XOR,
+                                     IR_SMIN, IR_SMAX, IR_UMIN, IR_UMAX};
+    Op step = steps[value->op - IR_WAVE_REDUCE_ADD];
+    Type type = value->type;
+    if (type != TYPE_I32 && type != TYPE_I64)
+        refuse_operation(pass, value, type);
+    // Any lane's value is a neutral start where repeating a value changes nothing.
+    ValueId start = step == IR_ADD || step == IR_SUB || step == IR_XOR
+                        ? ir_zero(pass->function, type)
+                        : unary(pass, IR_READFIRSTLANE, value->operands[0]);
+    ValueId all = ir_constant(pass->function, TYPE_I1, 1);
+    ValueId active =
+        emit_operation(pass, IR_BALLOT, integer_type(pass->chip->wave_size), &all, 1, 0);
+
+    Region loop = open_loop(pass);
+    LoopVariable lanes = loop_variable(pass, loop, active);
+    LoopVariable total = loop_variable(pass, loop, start);
+    ValueId lane = resize(pass, IR_ZEXT, TYPE_I32, binary(pass, IR_CTTZ, lanes.value, all));
+    ValueId sum =
+        binary(pass, step, total.value, binary(pass, IR_READLANE, value->operands[0], lane));
+    ValueId rest = binary(pass, IR_AND, lanes.value, with_constant(pass, IR_SUB, lanes.value, 1));
+    close_loop(pass, loop, compare_with(pass, ICMP_NE, rest, 0));
+    set_next_value(pass, lanes, rest);
+    set_next_value(pass, total, sum);
+    return sum;
+}
+
+static ValueId expand_lane_swap(Expander *pass, const Value *value) {
+    Type type = value->type;
+    if (!type_is_aggregate(type) || count_members(pass, type) != 2 ||
+        type_member(pass->types, type, 0) != TYPE_I32 ||
+        type_member(pass->types, type, 1) != TYPE_I32)
+        refuse_operation(pass, value, type);
+    Value swap = *value;
+    swap.type = dwords_type(2);
+    return assemble_members(pass, type, dwords_of(pass, emit_legal(pass, &swap), IR_ANYEXT));
+}
+
 ValueId expand_intrinsic(Expander *pass, const Value *value) {
     if (op_is_buffer_access(value->op))
         return expand_buffer_access(pass, value);
+    if (value->op >= IR_WAVE_REDUCE_ADD && value->op <= IR_WAVE_REDUCE_UMAX)
+        return expand_wave_reduction(pass, value);
     switch (value->op) {
+    case IR_PERMLANE16_SWAP:
+    case IR_PERMLANE32_SWAP: return expand_lane_swap(pass, value);
     case IR_MAKE_BUFFER_RESOURCE: return expand_buffer_resource(pass, value);
     case IR_WAVE_ICMP:
     case IR_WAVE_FCMP: return expand_wave_compare(pass, value);

@@ -9,7 +9,8 @@
 
 #include "ir/function.h"
 
-// The operands. Loads stop before the data.
+// The operands. Loads stop before the data. A load to LDS has the pointer as its data, its size in
+// bytes as its format, and an `offset` that is added to the pointer too.
 enum {
     BUFFER_OPERAND_RESOURCE,
     BUFFER_OPERAND_INDEX,

@@ -5,6 +5,11 @@
 
 #define POLICY_VOLATILE (UINT32_C(1) << 31)
 
+// A load to LDS has this argument, which waits in a place that it does not use.
+enum {
+    IMMEDIATE_OFFSET = BUFFER_OPERAND_EXPECTED
+};
+
 typedef struct {
     Op op; // IR_NONE if the name is not understood.
     uint32_t form;
@@ -77,7 +82,10 @@ static Shape shape_of(String name) {
     else if (!take_word(&name, "buffer"))
         return shape;
 
-    if (take_word(&name, "load") && !take_word(&name, "lds")) {
+    if (take_word(&name, "load.lds")) {
+        shape.op = IR_BUFFER_LOAD_TO_LDS;
+        shape.data_count = 1;
+    } else if (take_word(&name, "load")) {
         shape.op = IR_BUFFER_LOAD;
     } else if (take_word(&name, "store")) {
         shape.op = IR_BUFFER_STORE;
@@ -93,10 +101,15 @@ static Shape shape_of(String name) {
 static bool arrange_operands(const Shape *shape, const ValueId *arguments, uint32_t count,
                              ValueId *operands) {
     uint8_t places[BUFFER_OPERAND_COUNT];
+    bool goes_to_lds = shape->op == IR_BUFFER_LOAD_TO_LDS;
     unsigned used = 0;
-    for (; used < shape->data_count; used++)
+    for (; !goes_to_lds && used < shape->data_count; used++)
         places[used] = (uint8_t)(BUFFER_OPERAND_DATA + used);
     places[used++] = BUFFER_OPERAND_RESOURCE;
+    if (goes_to_lds) {
+        places[used++] = BUFFER_OPERAND_DATA;
+        places[used++] = BUFFER_OPERAND_FORMAT;
+    }
     if (shape->form & BUFFER_HAS_INDEX)
         places[used++] = BUFFER_OPERAND_INDEX;
     places[used++] = BUFFER_OPERAND_OFFSET;
@@ -104,6 +117,8 @@ static bool arrange_operands(const Shape *shape, const ValueId *arguments, uint3
         places[used++] = BUFFER_OPERAND_SCALAR_OFFSET;
     if (shape->form & BUFFER_TYPED)
         places[used++] = BUFFER_OPERAND_FORMAT;
+    if (goes_to_lds)
+        places[used++] = IMMEDIATE_OFFSET;
     places[used++] = BUFFER_OPERAND_POLICY;
     for (unsigned i = 0; used == count && i < used; i++)
         operands[places[i]] = arguments[i];
@@ -120,6 +135,10 @@ static bool types_fit(const Function *function, const Shape *shape, const ValueI
                 (i < BUFFER_OPERAND_POLICY || value_is_constant(ir_value(function, operands[i])));
     for (unsigned i = 0; shape->op == IR_BUFFER_ATOMIC && i < shape->data_count; i++)
         fits &= ir_type(function, operands[BUFFER_OPERAND_DATA + i]) == result;
+    if (shape->op == IR_BUFFER_LOAD_TO_LDS)
+        return fits && result == TYPE_VOID && !(shape->form & BUFFER_CONVERTS) &&
+               ir_type(function, operands[BUFFER_OPERAND_DATA]) == pointer_type(SPACE_LOCAL) &&
+               value_is_constant(ir_value(function, operands[IMMEDIATE_OFFSET]));
     return fits && (result == TYPE_VOID) == (shape->op == IR_BUFFER_STORE);
 }
 
@@ -141,6 +160,8 @@ ValueId body_buffer_access(Body *body, String name, const Signature *call,
     Value *value = ir_value(function, id);
     value->predicate = (uint8_t)shape.operation;
     value->access.ordering = shape.is_atomic_load ? ORDERING_MONOTONIC : ORDERING_NONE;
+    if (shape.op == IR_BUFFER_LOAD_TO_LDS)
+        value->access.offset = (int32_t)ir_value(function, operands[IMMEDIATE_OFFSET])->bits;
     if (shape.form & BUFFER_SCALAR)
         value->access.traits = ACCESS_UNCLOBBERED | ACCESS_INVARIANT;
     else if (ir_operand(function, value, BUFFER_OPERAND_POLICY)->bits & POLICY_VOLATILE)

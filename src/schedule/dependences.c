@@ -34,7 +34,7 @@ static Mobility mobility_of(const MirFunction *function, const Inst *inst) {
     if (!(row->flags & (OPCODE_LOADS | OPCODE_STORES)))
         return MOVES_FREELY;
     if (inst->memory.ordering > ORDERING_UNORDERED || (inst->memory.traits & ACCESS_VOLATILE) ||
-        (!(row->flags & OPCODE_STORES) && inst->def_count == 0))
+        ((!(row->flags & OPCODE_STORES) || (row->flags & OPCODE_TO_LDS)) && inst->def_count == 0))
         return STAYS_AS_BARRIER;
     return row->flags & OPCODE_STORES ? STAYS_AS_STORE : MOVES_AS_LOAD;
 }

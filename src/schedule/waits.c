@@ -296,7 +296,8 @@ static Counter vector_counter_of(const Inst *inst) {
     if (inst->opcode == OP_GLOBAL_INV)
         return COUNTER_LOAD;
     if (!opcode_is(inst->opcode, OPCODE_LOADS) ||
-        (opcode_is(inst->opcode, OPCODE_STORES) && !inst->def_count))
+        (opcode_is(inst->opcode, OPCODE_STORES) && !opcode_is(inst->opcode, OPCODE_TO_LDS) &&
+         !inst->def_count))
         return COUNTER_STORE;
     static const uint8_t by_return[] = {COUNTER_LOAD, COUNTER_LOAD, COUNTER_SAMPLE, COUNTER_BVH};
     return by_return[return_order_of(inst)];

@@ -105,9 +105,9 @@ static Address address_in_buffer(Selector *selector, const Value *value, Opcode 
 }
 
 // Like llc, this drops the bits that the instruction does not have on this chip.
-static void apply_policy(const Selector *selector, const Value *value, Inst *inst) {
+void apply_cache_policy(const Selector *selector, Inst *inst, ValueId constant) {
     const Chip *chip = selector->chip;
-    uint32_t policy = ir_operand(selector->ir, value, BUFFER_OPERAND_POLICY)->bits & POLICY_BITS;
+    uint32_t policy = selector_value(selector, constant)->bits & POLICY_BITS;
     inst->memory.cache = (uint8_t)policy;
     if (policy && !inst_is_legal(chip, inst)) {
         inst->memory.cache = 0;
@@ -117,7 +117,7 @@ static void apply_policy(const Selector *selector, const Value *value, Inst *ins
         }
     }
     // Such a store must wait for all earlier accesses, as a volatile one does.
-    if (value->op == IR_BUFFER_STORE && chip_has(chip, FEATURE_SPLIT_WAIT_COUNTERS) &&
+    if (!opcode_is(inst->opcode, OPCODE_LOADS) && chip_has(chip, FEATURE_SPLIT_WAIT_COUNTERS) &&
         (policy & SYSTEM_SCOPE) == SYSTEM_SCOPE)
         inst->memory.traits |= ACCESS_VOLATILE;
 }
@@ -138,8 +138,25 @@ static Operand load_as_scalar(Selector *selector, const Value *value) {
     Inst *load = emit(selector, probe.opcode, 1, COUNT_OF(operands), operands);
     load->memory.offset = is_immediate ? value->access.offset : 0;
     describe_access(load, &value->access);
-    apply_policy(selector, value, load);
+    apply_cache_policy(selector, load, value->operands[BUFFER_OPERAND_POLICY]);
     return operands[0];
+}
+
+void select_buffer_load_to_lds(Selector *selector, const Value *value) {
+    uint64_t bytes = ir_operand(selector->ir, value, BUFFER_OPERAND_FORMAT)->bits;
+    Opcode opcode = OP_NONE;
+    if (bytes == 1 || bytes == 2)
+        opcode = loads.narrow[bytes - 1];
+    else if (bytes == 4 || bytes == 12 || bytes == 16)
+        opcode = loads.dwords[bytes / 4 - 1];
+    require_opcode(selector, value, opcode);
+    Address address = address_in_buffer(selector, value, opcode);
+    address.flags |= MEMORY_LDS;
+    set_m0(selector, add_offset(selector, buffer_operand(selector, value, BUFFER_OPERAND_DATA),
+                                value->access.offset - address.offset));
+    Inst *load = emit_access(selector, opcode, &address, operand_none(), NULL, 0);
+    require_legal(selector, value, load);
+    apply_cache_policy(selector, load, value->operands[BUFFER_OPERAND_POLICY]);
 }
 
 Operand select_buffer_access(Selector *selector, ValueId id) {
@@ -167,6 +184,6 @@ Operand select_buffer_access(Selector *selector, ValueId id) {
     inst->memory.format =
         (uint8_t)MIN(ir_operand(selector->ir, value, BUFFER_OPERAND_FORMAT)->bits, UINT8_MAX);
     require_legal(selector, value, inst);
-    apply_policy(selector, value, inst);
+    apply_cache_policy(selector, inst, value->operands[BUFFER_OPERAND_POLICY]);
     return result.kind == OPERAND_NONE ? result : part_of(selector, result, 0, dwords);
 }

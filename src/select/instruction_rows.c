@@ -45,12 +45,16 @@ static Opcode opcode_for_type(const Value *value) {
     return opcode;
 }
 
-Operand old_value_of(Selector *selector, ValueId id) {
-    if (selector_value(selector, id)->op != IR_UNDEF)
-        return to_vgpr(selector, operand_of(selector, id));
+Operand undefined_vgpr(Selector *selector) {
     Operand undefined = new_temp(selector, OPERAND_VGPR, 1);
     EMIT(selector, OP_IMPLICIT_DEF, 1, undefined);
     return undefined;
+}
+
+Operand old_value_of(Selector *selector, ValueId id) {
+    return selector_value(selector, id)->op == IR_UNDEF
+               ? undefined_vgpr(selector)
+               : to_vgpr(selector, operand_of(selector, id));
 }
 
 static Operand source_for(Selector *selector, const Value *value, Opcode opcode, unsigned index,
@@ -74,7 +78,7 @@ static Operand source_for(Selector *selector, const Value *value, Opcode opcode,
     // Chips differ in what a dot product makes of a constant's high half.
     if (is_packed && operand_is_constant(source))
         source = to_vgpr(selector, source);
-    if (is_packed || row->format == FORMAT_VOP3P)
+    if (row->format == FORMAT_VOP3P || (is_packed && row->format == FORMAT_VOP2))
         source.modifiers |= MOD_OP_SEL_HI;
     return source;
 }
@@ -99,6 +103,10 @@ static void apply_constant(Selector *selector, Inst *inst, char role, uint32_t b
     case 'b': inst->alu.bound_control = bits; break;
     case 'y': inst->alu.byte_select = (uint8_t)bits; break;
     case 'h': inst_defs(inst)[0].modifiers |= bits ? MOD_HIGH : 0; break;
+    case 'Z':
+        inst_sources(inst)[0].modifiers |= bits & 1 ? MOD_HIGH : 0;
+        inst_sources(inst)[1].modifiers |= bits & 2 ? MOD_HIGH : 0;
+        break;
     default:
         inst_sources(inst)[0] = to_vgpr(selector, inst_sources(inst)[0]);
         select_source_part(selector, inst, role == 'Y', bits % 4);

@@ -39,7 +39,7 @@ void require_feature(const Selector *selector, const Value *value, Feature featu
 
 void require_opcode(const Selector *selector, const Value *value, Opcode opcode) {
     if (opcode == OP_NONE)
-        refuse_intrinsic(selector, value, "no chip has an instruction for it");
+        refuse_intrinsic(selector, value, "no instruction for it is known");
     if (!chip_has_opcode(selector->chip, opcode))
         refuse_on_this_chip(selector, value, opcode, FEATURE_COUNT);
 }
@@ -105,6 +105,16 @@ static Operand select_lds_shuffle(Selector *selector, const Value *value, Opcode
     return operands[0];
 }
 
+// It is 0 where there is no caller, and for the callers' callers.
+static Operand select_return_address(const Selector *selector, const Value *value) {
+    if (value->type != pointer_type(SPACE_FLAT))
+        refuse_value(selector, value);
+    bool is_known = !selector->mir->is_kernel && value_is(ir_operand(selector->ir, value, 0), 0);
+    Operand address = selector->return_address;
+    address.reg = REG_NONE;
+    return is_known ? address : operand_constant64(0);
+}
+
 Operand select_intrinsic(Selector *selector, const Value *value) {
     switch (value->op) {
     case IR_HW_DIV_SCALE: return select_division_scale(selector, value);
@@ -124,6 +134,25 @@ Operand select_intrinsic(Selector *selector, const Value *value) {
     case IR_DS_BPERMUTE: return select_lds_shuffle(selector, value, OP_DS_BPERMUTE_B32);
     case IR_DS_PERMUTE: return select_lds_shuffle(selector, value, OP_DS_PERMUTE_B32);
     case IR_DS_SWIZZLE: return select_lds_shuffle(selector, value, OP_DS_SWIZZLE_B32);
+    case IR_PERMLANE16_SWAP:
+    case IR_PERMLANE32_SWAP: return select_lane_swap(selector, value);
+    case IR_RETURN_ADDRESS: return select_return_address(selector, value);
+    case IR_DS_APPEND:
+    case IR_DS_CONSUME: return select_lds_counter(selector, value);
+    case IR_DS_READ_TR4:
+    case IR_DS_READ_TR6:
+    case IR_DS_READ_TR8:
+    case IR_DS_READ_TR16:
+    case IR_GLOBAL_LOAD_TR64:
+    case IR_GLOBAL_LOAD_TR128: return select_transposing_load(selector, value);
+    case IR_GWS_INIT:
+    case IR_GWS_BARRIER:
+    case IR_GWS_SEMA_BR:
+    case IR_GWS_SEMA_P:
+    case IR_GWS_SEMA_V:
+    case IR_GWS_SEMA_RELEASE_ALL: select_global_wave_sync(selector, value); break;
+    case IR_LOAD_TO_LDS: select_load_to_lds(selector, value); break;
+    case IR_BUFFER_LOAD_TO_LDS: select_buffer_load_to_lds(selector, value); break;
     case IR_FENCE:
         describe_access(emit(selector, OP_ATOMIC_FENCE, 0, 0, NULL), &value->access);
         break;

@@ -14,16 +14,30 @@ void require_opcode(const Selector *selector, const Value *value, Opcode opcode)
 void require_legal(const Selector *selector, const Value *value, const Inst *inst);
 void set_m0(Selector *selector, Operand word);
 
+// buffers.c
+
+void apply_cache_policy(const Selector *selector, Inst *inst, ValueId constant);
+void select_buffer_load_to_lds(Selector *selector, const Value *value);
+
+// data_share.c
+
+void select_load_to_lds(Selector *selector, const Value *value);
+Operand select_transposing_load(Selector *selector, const Value *value);
+Operand select_lds_counter(Selector *selector, const Value *value);
+void select_global_wave_sync(Selector *selector, const Value *value);
+
 // instruction_rows.c
 
 bool has_instruction_row(Op op);
 Operand select_from_row(Selector *selector, const Value *value);
 // The VGPR for a tied source, which costs no instruction if the value is undefined.
 Operand old_value_of(Selector *selector, ValueId id);
+Operand undefined_vgpr(Selector *selector);
 
 // lanes.c
 
 Operand select_dpp_move(Selector *selector, const Value *value);
+Operand select_lane_swap(Selector *selector, const Value *value);
 Operand select_lane_write(Selector *selector, const Value *value);
 Operand select_inverse_ballot(Selector *selector, const Value *value);
 

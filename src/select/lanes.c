@@ -14,13 +14,22 @@ static uint32_t trailing_constant(const Selector *selector, const Value *value, 
     return (uint32_t)ir_operand(selector->ir, value, value->operand_count - place)->bits;
 }
 
+// With bound control, and always in DPP8, a lane with nothing to read gets 0.
+static bool writes_all_lanes(const Selector *selector, const Value *value) {
+    return value->op == IR_MOV_DPP8 ||
+           (trailing_constant(selector, value, BOUND_CONTROL) &&
+            trailing_constant(selector, value, ROW_MASK) == DPP_FULL_MASK &&
+            trailing_constant(selector, value, BANK_MASK) == DPP_FULL_MASK);
+}
+
 Operand select_dpp_move(Selector *selector, const Value *value) {
     bool is_dpp8 = value->op == IR_MOV_DPP8;
     require_feature(selector, value, is_dpp8 ? FEATURE_DPP8 : FEATURE_DPP);
     Operand sources[2];
     sources[0] =
         to_vgpr(selector, operand_of(selector, value->operands[value->op == IR_UPDATE_DPP]));
-    sources[1] = old_value_of(selector, value->operands[0]);
+    sources[1] = writes_all_lanes(selector, value) ? undefined_vgpr(selector)
+                                                   : old_value_of(selector, value->operands[0]);
     Inst inst = begin_alu(selector, OP_V_MOV_B32, COUNT_OF(sources), sources);
     if (is_dpp8) {
         inst.encoding = ENCODING_DPP8;
@@ -34,6 +43,24 @@ Operand select_dpp_move(Selector *selector, const Value *value) {
     }
     require_legal(selector, value, &inst);
     return finish_alu(selector, &inst);
+}
+
+// Each result overwrites a source. Allocation ties only one pair, so both are fixed.
+Operand select_lane_swap(Selector *selector, const Value *value) {
+    Opcode opcode =
+        value->op == IR_PERMLANE16_SWAP ? OP_V_PERMLANE16_SWAP_B32 : OP_V_PERMLANE32_SWAP_B32;
+    require_opcode(selector, value, opcode);
+    Operand sources[2];
+    sources[0] = to_vgpr(selector, operand_of(selector, value->operands[1]));
+    sources[1] = old_value_of(selector, value->operands[0]);
+    Inst inst = begin_alu(selector, opcode, COUNT_OF(sources), sources);
+    Operand results[] = {inst_defs(&inst)[0], inst_defs(&inst)[1]};
+    inst_defs(&inst)[1].reg = inst_sources(&inst)[0].reg = REG_VGPR0;
+    inst_defs(&inst)[0].reg = inst_sources(&inst)[1].reg = REG_VGPR0 + 1;
+    inst.alu.fetch_inactive = ir_operand(selector->ir, value, 2)->bits;
+    inst.alu.bound_control = ir_operand(selector->ir, value, 3)->bits;
+    finish_alu(selector, &inst);
+    return join_pair(selector, results[0], results[1]);
 }
 
 Operand select_lane_write(Selector *selector, const Value *value) {

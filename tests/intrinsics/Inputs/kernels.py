@@ -18,12 +18,12 @@ BUFFER_BYTES = 1000
 OWN_BYTES = 8192
 
 GCN = ["gfx600", "gfx803"]
-CDNA = ["gfx90a", "gfx942"]
+CDNA = ["gfx90a", "gfx950"]
 RDNA = ["gfx1030", "gfx1100", "gfx1201"]
 ALL = GCN + CDNA + RDNA
 HAS_DPP = ALL[1:]
 GFX11_ON = RDNA[1:]
-FP8 = ["gfx942", "gfx1201"]
+FP8 = ["gfx950", "gfx1201"]
 
 cases = []
 
@@ -131,6 +131,36 @@ def add_lane_cases():
         cases.append((ALL, "i32", body))
 
 
+def add_reduction_cases():
+    for number, name in enumerate("add sub and or xor min max umin umax".split()):
+        type_ = ["i32", "i64"][number % 2]
+        case(["gfx90a", "gfx1100"], type_, f"@wave.reduce.{name}({type_} %v, i32 0)", value(type_))
+    for width, operands in [(16, "i32 %a, i32 %b"), (32, "i32 %c, i32 %c")]:
+        body = (
+            f"%both = call {{i32, i32}} @permlane{width}.swap({operands}, i1 0, i1 0);"
+            "%one = extractvalue {i32, i32} %both, 0; %two = extractvalue {i32, i32} %both, 1;"
+            "%r = sub i32 %one, %two"
+        )
+        cases.append((["gfx950"], "i32", body))
+
+
+def add_lds_cases():
+    local = "ptr addrspace(3) @lds"
+    at = "%at = mul i32 %lane, 4;"
+    read = (
+        'fence syncscope("workgroup") release; call void @s.barrier();'
+        f"%from = getelementptr i8, {local}, i32 %at;"
+        "%moved = getelementptr i8, ptr addrspace(3) %from, i32 16;"
+    )
+    for load in [
+        f"@global.load.lds(ptr addrspace(1) %mine, {local}, i32 4, i32 16, i32 0)",
+        f"@raw.ptr.buffer.load.lds(ptr addrspace(8) %buffer, {local}, i32 4, i32 %at, i32 8, "
+        "i32 16, i32 0)",
+    ]:
+        body = f"{at} call void {load}; call void @s.waitcnt(i32 0); {read}"
+        cases.append(([*CDNA, "gfx1030"], "i32", body + "%r = load i32, ptr addrspace(3) %moved"))
+
+
 def add_arithmetic_cases():
     words = "i32 %a, i32 %b, i32 %c"
     for name in ["sad.u8", "sad.hi.u8", "sad.u16", "msad.u8", "lerp"]:
@@ -164,14 +194,15 @@ def add_arithmetic_cases():
 def add_matrix_cases():
     operands = value("i64", "p") + value("<4 x i32>", "q") + value("<4 x i32>", "s")
     dense = "@mfma.i32.16x16x32.i8(i64 %p, i64 %p, <4 x i32> %s, i32 0, i32 0, i32 0)"
-    case(["gfx942"], "<4 x i32>", dense, operands)
+    case(["gfx950"], "<4 x i32>", dense, operands)
     operands = value("<2 x i32>", "p") + value("<2 x i32>", "q") + value("<8 x i32>", "s")
     dense = "@wmma.i32.16x16x16.iu8(i1 1, <2 x i32> %p, i1 0, <2 x i32> %q, <8 x i32> %s, i1 1)"
     case(["gfx1201"], "<8 x i32>", dense, operands)
 
 
 def kernel_text(chip, bodies):
-    text = f"""define amdgpu_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out,
+    text = f"""@lds = addrspace(3) global [512 x i8] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out,
     ptr addrspace(1) %memory, i32 %u) "amdgpu-flat-work-group-size"="{LANES},{LANES}" {{
 %lane = call i32 @llvm.amdgcn.workitem.id.x()
 %mine = getelementptr [128 x i8], ptr addrspace(1) %in, i32 %lane
@@ -191,7 +222,7 @@ def kernel_text(chip, bodies):
             %r.at = getelementptr i8, ptr addrspace(1) %slot, i32 {number * LANES * SLOT_BYTES};
             store {type_} %r, ptr addrspace(1) %r.at, align 16;"""
         text += re.sub(r"%(?!([abcxyzu]|lane|mine|slot|memory)\b)", f"%c{number}.", lines)
-    text = re.sub(r"@(?!llvm|k\()", "@llvm.amdgcn.", text).replace(";", "\n")
+    text = re.sub(r"@(?!llvm|lds|k\()", "@llvm.amdgcn.", text).replace(";", "\n")
     text = text.replace("FLAGS", str(0x31027000 if chip in RDNA else 0x27000))
     return text.replace("MASK", "i32" if chip in RDNA else "i64") + "ret void\n}\n"
 
@@ -199,6 +230,8 @@ def kernel_text(chip, bodies):
 def main():
     add_buffer_cases()
     add_lane_cases()
+    add_reduction_cases()
+    add_lds_cases()
     add_arithmetic_cases()
     add_matrix_cases()
     for chip in ALL:
