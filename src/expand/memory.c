@@ -19,8 +19,11 @@ static ValueId pointer_at(Expander *pass, ValueId pointer, uint64_t offset) {
 }
 
 static bool is_legal_piece(const Expander *pass, ValueId pointer, uint32_t bytes, Access access) {
-    return access_is_legal(pass->chip, type_address_space(type_of(pass, pointer)), bytes,
-                           UINT32_C(1) << MIN(access.log2_align, 31));
+    unsigned space = type_address_space(type_of(pass, pointer));
+    // An atomic access is aligned, and must stay whole for the memories that other lanes share.
+    if (space == SPACE_FLAT && access.ordering != ORDERING_NONE)
+        space = SPACE_GLOBAL;
+    return access_is_legal(pass->chip, space, bytes, UINT32_C(1) << MIN(access.log2_align, 31));
 }
 
 // The size of the piece at `offset`. Pieces smaller than a dword stay within one.

@@ -33,9 +33,9 @@ static bool private_access_is_legal(const Chip *chip, uint32_t bytes, uint32_t a
 }
 
 static bool flat_access_is_legal(const Chip *chip, uint32_t bytes, uint32_t alignment) {
-    if (bytes > MAX_VECTOR_ACCESS_BYTES)
-        return false;
     // It may reach LDS or scratch, and must suit them too.
+    if (bytes > (chip_has(chip, FEATURE_WIDE_FLAT_SCRATCH_ACCESS) ? MAX_VECTOR_ACCESS_BYTES : 4))
+        return false;
     if (chip_has(chip, FEATURE_BUG_LDS_MISALIGNED_IN_WGP_MODE) && !chip->cu_mode)
         return alignment >= bytes;
     return alignment >= MIN(bytes, 4) || chip_has(chip, FEATURE_UNALIGNED_SCRATCH_ACCESS);

@@ -40,6 +40,8 @@ static void unify_exits(Function *function) {
     for (uint32_t i = 0; phi && i < results.count; i++)
         ir_value(function, phi)->operands[i] =
             results.items[i] ? results.items[i] : ir_undef(function, result_type);
+    if (!phi && function->global->signature.result.type != TYPE_VOID)
+        phi = ir_undef(function, TYPE_I32); // Every end was unreachable.
     build(&builder, IR_RET, TYPE_VOID, &phi, phi ? 1 : 0);
     cfg_sort(function);
 }

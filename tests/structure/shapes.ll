@@ -103,3 +103,9 @@ loop:
 done:
   ret void
 }
+
+; CHECK-LABEL: {{^}}never_returns_its_result:
+; CHECK: s_setpc_b64
+define i32 @never_returns_its_result() {
+  unreachable
+}

@@ -106,6 +106,10 @@ class Kernel:
             pointer = self.let(f"getelementptr i32, {kind} {pointer}, i32 {index}")
             return kind, self.let(f"getelementptr i32, {kind} {pointer}, i32 {detour}")
         index = rng.choice([self.below(4), rng.randrange(4)])
+        if rng.random() < 0.5:  # So may a part of an index that stays inside. %n is 6.
+            step = rng.choice(FAR)
+            index = self.let(f"sub nsw i32 {index}, {self.let(f'mul nsw i32 %n, {step}')}")
+            index = self.let(f"add nsw i32 {index}, {6 * step}")
         return kind, self.let(f"getelementptr inbounds i32, {kind} {pointer}, i32 {index}")
 
     def access_own(self):
