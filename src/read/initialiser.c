@@ -79,6 +79,9 @@ void store_constant(const Function *function, ValueId id, Global *variable, uint
             store_little_endian(contents + offset + at, value->words[at / 8],
                                 (unsigned)MIN(size - at, 8));
     } else if (value->op != IR_AGGREGATE_CONSTANT && value->op != IR_BUILD) {
+        // A list such as llvm.used only names its globals, so they may be cast to any space.
+        if (value->op == IR_ADDRSPACECAST && variable->linkage == LINKAGE_APPENDING)
+            id = value->operands[0];
         LinkedValue linked = evaluate_constant(function, id, position);
         if (linked.target)
             vec_push(function->module->arena, &variable->addresses,

@@ -49,6 +49,7 @@ target triple = "amdgcn-amd-amdhsa"
 @shared = internal addrspace(3) global [64 x float] poison
 @0 = private addrspace(1) global i64 -9223372036854775808
 @outside = external addrspace(1) global i32
+@llvm.used = appending global [1 x ptr] [ptr addrspacecast (ptr addrspace(3) @shared to ptr)], section "llvm.metadata"
 @other_name = alias [4 x i32], ptr addrspace(1) @table
 
 define amdgpu_kernel void @kernel(ptr addrspace(1) noalias align 16 %out, i32 %n, ptr addrspace(4) byref(%pair) align 8 %p) #0
