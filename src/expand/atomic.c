@@ -199,6 +199,8 @@ static bool has_instruction(const Expander *pass, const Value *atomic) {
 ValueId expand_atomic(Expander *pass, const Value *value) {
     unsigned space = space_of(pass, value);
     unsigned width = type_bits(value->type);
+    if (space == SPACE_BUFFER_FAT)
+        return update_through_fat_pointer(pass, value);
     if (pointer_bits(space) > 64)
         refuse_type(pass, "an access through a pointer", pointer_type(space));
     if (space == SPACE_PRIVATE)

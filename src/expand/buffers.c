@@ -12,7 +12,8 @@ enum {
 
 ValueId expand_buffer_resource(Expander *pass, const Value *value) {
     ValueId base = value->operands[0];
-    if (value->type != pointer_type(SPACE_BUFFER_RESOURCE))
+    Type type = pointer_type(SPACE_BUFFER_RESOURCE);
+    if (value->type != type && value->type != pointer_type(SPACE_BUFFER_FAT))
         refuse_operation(pass, value, value->type);
     if (type_bits(type_of(pass, base)) != 64)
         refuse_operation(pass, value, type_of(pass, base));
@@ -23,7 +24,8 @@ ValueId expand_buffer_resource(Expander *pass, const Value *value) {
     words[1] = binary(pass, IR_OR, high, with_constant(pass, IR_SHL, stride, STRIDE_SHIFT));
     words[2] = resize(pass, IR_ZEXT, TYPE_I32, value->operands[2]);
     words[3] = value->operands[3];
-    return value_from_dwords(pass, value->type, words, 0);
+    ValueId resource = value_from_dwords(pass, type, words, 0);
+    return value->type == type ? resource : fat_pointer_to(pass, resource);
 }
 
 // The manuals leave open whether the range check sees a sum that has wrapped, so only one that

@@ -193,6 +193,19 @@ ValueId expand_buffer_access(Expander *pass, const Value *value);
 // Any operation that no other file knows.
 ValueId expand_intrinsic(Expander *pass, const Value *value);
 
+// fat_pointers.c
+
+static inline bool is_fat_pointer(const Expander *pass, ValueId id) {
+    return type_of(pass, id) == pointer_type(SPACE_BUFFER_FAT);
+}
+
+ValueId fat_pointer_to(Expander *pass, ValueId resource);
+ValueId advance_fat_pointer(Expander *pass, ValueId pointer, ValueId bytes, unsigned flags);
+// An IR_LOAD or IR_STORE that would be legal in global memory.
+ValueId move_through_fat_pointer(Expander *pass, Op op, Type type, const ValueId *operands,
+                                 Access access);
+ValueId update_through_fat_pointer(Expander *pass, const Value *value);
+
 // convention.c
 
 void receive_function_arguments(Expander *pass);

@@ -15,11 +15,14 @@ Access access_at(Access access, uint64_t offset) {
 }
 
 static ValueId pointer_at(Expander *pass, ValueId pointer, uint64_t offset) {
+    if (is_fat_pointer(pass, pointer))
+        return advance_fat_pointer(pass, pointer, i32_constant(pass, offset), FLAG_NUW);
     return fold_offset(&pass->folder, pointer, (int64_t)offset, FLAG_INBOUNDS);
 }
 
 static bool is_legal_piece(const Expander *pass, ValueId pointer, uint32_t bytes, Access access) {
-    unsigned space = type_address_space(type_of(pass, pointer));
+    unsigned space =
+        is_fat_pointer(pass, pointer) ? SPACE_GLOBAL : type_address_space(type_of(pass, pointer));
     // An atomic access is aligned, and must stay whole for the memories that other lanes share.
     if (space == SPACE_FLAT && access.ordering != ORDERING_NONE)
         space = SPACE_GLOBAL;
@@ -45,6 +48,8 @@ static Access piece_access(Access access, uint32_t offset, uint32_t bytes) {
 
 static ValueId place_access(Expander *pass, Op op, Type type, const ValueId *operands,
                             Access access) {
+    if (is_fat_pointer(pass, operands[0]))
+        return move_through_fat_pointer(pass, op, type, operands, access);
     ValueId id = build(&pass->folder.builder, op, type, operands, op == IR_STORE ? 2 : 1);
     value_of(pass, id)->access = access;
     return id;
@@ -104,8 +109,8 @@ static uint32_t bytes_of(Type type) {
 static bool is_legal_access(const Expander *pass, const Value *value, Type type, uint32_t limit) {
     if (value->access.narrow_bytes)
         return true;
-    return type != TYPE_I1 && type != TYPE_I16 && type_is_carried(type) &&
-           bytes_of(type) <= limit &&
+    return !is_fat_pointer(pass, value->operands[0]) && type != TYPE_I1 && type != TYPE_I16 &&
+           type_is_carried(type) && bytes_of(type) <= limit &&
            is_legal_piece(pass, value->operands[0], bytes_of(type), value->access);
 }
 
@@ -113,7 +118,7 @@ static bool is_legal_access(const Expander *pass, const Value *value, Type type,
 static ValueId usable_address(Expander *pass, const Value *value, Type type) {
     ValueId pointer = value->operands[0];
     Type address_type = type_of(pass, pointer);
-    if (type_class(address_type) == CLASS_WIDE)
+    if (type_class(address_type) == CLASS_WIDE && !is_fat_pointer(pass, pointer))
         refuse_type(pass, "an access through a pointer", address_type);
     if (value->access.ordering != ORDERING_NONE &&
         (type_is_aggregate(type) || type_bits(type) > 64 ||

@@ -8,6 +8,12 @@ static Type address_type(Type pointer) {
 }
 
 static ValueId expand_pointer_addition(Expander *pass, const Value *value) {
+    if (is_fat_pointer(pass, value->operands[0])) {
+        Op extension = value->flags & FLAG_UNSIGNED_INDEX ? IR_ZEXT : IR_SEXT;
+        ValueId index = resize(pass, extension, TYPE_I32, value->operands[1]);
+        ValueId bytes = with_constant(pass, IR_MUL, index, (uint64_t)value->scale);
+        return advance_fat_pointer(pass, value->operands[0], bytes, value->flags);
+    }
     if (type_class(value->type) == CLASS_WIDE)
         refuse_operation(pass, value, value->type);
     Type index_type = type_of(pass, value->operands[1]);
@@ -52,6 +58,9 @@ static uint32_t constant_window(const Expander *pass) {
 static ValueId expand_space_cast(Expander *pass, const Value *value) {
     ValueId pointer = value->operands[0];
     Type source = type_of(pass, pointer);
+    if (source == pointer_type(SPACE_BUFFER_RESOURCE) &&
+        value->type == pointer_type(SPACE_BUFFER_FAT))
+        return fat_pointer_to(pass, pointer);
     if (operation_class(pass, value) == CLASS_WIDE)
         refuse_operation(pass, value, type_class(source) == CLASS_WIDE ? source : value->type);
     unsigned from = type_address_space(source);

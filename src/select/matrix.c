@@ -9,6 +9,7 @@ enum {
     SCALED_SOURCE_COUNT = 5,
     MAX_FLAGS = 4,
     MAX_OPCODE_NAME = 96,
+    UNPACKED_HALF_SUM_DWORDS = 16 * 16, // In all lanes together.
 };
 
 static uint32_t append_in_capitals(char *name, uint32_t length, String text) {
@@ -21,7 +22,7 @@ static uint32_t append_in_capitals(char *name, uint32_t length, String text) {
     return length;
 }
 
-// Tries the whole name, then without each type suffix in turn.
+// Tries the whole name, then without each type suffix, or "tied", in turn.
 static Opcode find_matrix_opcode(const Value *value) {
     char name[MAX_OPCODE_NAME] = "V";
     const char *family = strchr(op_table[value->op].spelling, '.');
@@ -36,10 +37,11 @@ static Opcode find_matrix_opcode(const Value *value) {
         if (opcode != OP_NONE || last_word < 2 || last_word == length)
             return opcode;
         // Some opcodes have no underscore before their number format.
-        bool may_be_type = name[last_word] == 'V' || name[last_word] == 'I';
+        bool may_be_suffix =
+            name[last_word] == 'V' || name[last_word] == 'I' || name[last_word] == 'T';
         memmove(name + last_word - 1, name + last_word, length - last_word);
         opcode = opcode_from_name((String){name, length - 1});
-        if (opcode != OP_NONE || !may_be_type)
+        if (opcode != OP_NONE || !may_be_suffix)
             return opcode;
         length = last_word - 1;
     }
@@ -117,6 +119,27 @@ static void trim_factors(const Selector *selector, Inst *inst) {
     }
 }
 
+static bool is_tied_form(const Value *value) {
+    String name = *value->intrinsic_name;
+    for (; name.length; name = (String){name.bytes + 1, name.length - 1})
+        if (string_starts_with(name, ".tied"))
+            return true;
+    return false;
+}
+
+// The instruction writes one half of each register. A tied form has the accumulator in the other.
+static Operand keep_other_halves(Selector *selector, const Value *value, Operand product,
+                                 Operand accumulator) {
+    if (product.dwords * selector->chip->wave_size != UNPACKED_HALF_SUM_DWORDS)
+        refuse_intrinsic(selector, value, "its 16-bit results are packed here");
+    Operand written = operand_constant(accumulator.modifiers & MOD_HIGH ? 0xFFFF0000 : 0xFFFF);
+    Operand parts[MAX_TUPLE_DWORDS];
+    for (unsigned i = 0; i < product.dwords; i++)
+        parts[i] = ALU(selector, OP_V_BFI_B32, written, operand_part(product, i, 1),
+                       operand_part(accumulator, i, 1));
+    return join_parts(selector, parts, product.dwords);
+}
+
 Operand select_matrix(Selector *selector, const Value *value) {
     const Chip *chip = selector->chip;
     Opcode opcode = find_matrix_opcode(value);
@@ -146,5 +169,7 @@ Operand select_matrix(Selector *selector, const Value *value) {
     if (sorted.value_count == SCALED_SOURCE_COUNT)
         trim_factors(selector, &inst);
     require_legal(selector, value, &inst);
-    return to_vgpr(selector, finish_alu(selector, &inst));
+    Operand product = to_vgpr(selector, finish_alu(selector, &inst));
+    return is_tied_form(value) ? keep_other_halves(selector, value, product, sources[ACCUMULATOR])
+                               : product;
 }

@@ -106,6 +106,30 @@ def add_buffer_cases():
     case(FP8, "<2 x half>", f"@raw.ptr.buffer.atomic.fadd(<2 x half> splat (half 2.0), {place}", at)
 
 
+def add_fat_pointer_cases():
+    fat = "ptr addrspace(7)"
+    at = (
+        f"%fat = addrspacecast ptr addrspace(8) %buffer to {fat};"
+        f"%at = getelementptr [32 x i8], {fat} %fat, i32 %lane, i32 8;"
+    )
+    for type_, align in [("i8", 1), ("i32", 1), ("<3 x half>", 8), ("<6 x i32>", 8)]:
+        place = f"{fat} %at, align {align}"
+        body = f"{at} {value(type_)} %r = load {type_}, {place}; store {type_} %v, {place}"
+        cases.append((ALL, type_, body))
+    cases.append((ALL, "i32", f"{at} %r = atomicrmw umax {fat} %at, i32 %a acq_rel"))
+    swap = (
+        f"{at} %old = load atomic i32, {fat} %at acquire, align 4; %guess = or i32 %old, 1;"
+        f"%both = cmpxchg {fat} %at, i32 %guess, i32 %a monotonic monotonic;"
+        "%r = extractvalue {i32, i1} %both, 0"
+    )
+    cases.append((ALL, "i32", swap))
+    copy = (
+        f"{at} call void @llvm.memcpy({fat} align 4 %at, ptr addrspace(1) align 4 %mine, i32 22, "
+        f"i1 0); %r = load i32, {fat} %at"
+    )
+    cases.append((ALL, "i32", copy))
+
+
 def add_lane_cases():
     for control, rows, banks, bound in [(0xB1, 15, 15, 0), (0x112, 15, 15, 1), (0x103, 5, 14, 0)]:
         tail = f"i32 {control}, i32 {rows}, i32 {banks}, i1 {bound})"
@@ -198,6 +222,12 @@ def add_matrix_cases():
     operands = value("<2 x i32>", "p") + value("<2 x i32>", "q") + value("<8 x i32>", "s")
     dense = "@wmma.i32.16x16x16.iu8(i1 1, <2 x i32> %p, i1 0, <2 x i32> %q, <8 x i32> %s, i1 1)"
     case(["gfx1201"], "<8 x i32>", dense, operands)
+    halves = "<16 x half>"
+    operands = f"{value('<16 x i8>')} %s = sitofp <16 x i8> %v to {halves}"
+    factors = f"{halves} splat (half 1.5), {halves} splat (half 2.0)"
+    for high in range(2):
+        tied = f"@wmma.f16.16x16x16.f16.tied({factors}, {halves} %s, i1 {high})"
+        case(["gfx1100"], halves, tied, operands)
 
 
 def kernel_text(chip, bodies):
@@ -229,6 +259,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out,
 
 def main():
     add_buffer_cases()
+    add_fat_pointer_cases()
     add_lane_cases()
     add_reduction_cases()
     add_lds_cases()
