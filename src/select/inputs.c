@@ -207,11 +207,7 @@ static void assemble_parameters(Selector *selector, Operand *parts) {
         unsigned dwords = register_dwords(selector, selector_value(selector, id));
         for (unsigned part = 0; part < dwords; part++)
             parts[part].reg = REG_NONE;
-        Operand whole = join_parts(selector, parts, dwords);
-        if (ir_type(selector->ir, id) == TYPE_I1)
-            whole = ALU(selector, OP_V_CMP_NE_U32, operand_constant(0),
-                        compute(selector, IR_AND, whole, operand_constant(1)));
-        selector->locations[id].plain = whole;
+        selector->locations[id].plain = join_parts(selector, parts, dwords);
         parts += dwords;
     }
 }
@@ -333,15 +329,6 @@ Operand select_input(Selector *selector, const Value *value) {
     return selector->inputs[input];
 }
 
-static Operand result_of(Selector *selector, ValueId id) {
-    Operand result = operand_of(selector, id);
-    if (ir_type(selector->ir, id) != TYPE_I1)
-        return result;
-    bool is_signed = selector->ir->global->signature.result.flags & PARAMETER_SIGNEXT;
-    return choose_by_lane(selector, result, operand_constant(is_signed ? UINT32_MAX : 1),
-                          operand_constant(0));
-}
-
 void select_return(Selector *selector, const Value *value) {
     if (selector->mir->is_kernel) {
         EMIT(selector, OP_S_ENDPGM, 0, operand_constant(0));
@@ -351,7 +338,7 @@ void select_return(Selector *selector, const Value *value) {
     operands[0].reg = RETURN_ADDRESS_SGPR;
     unsigned dwords =
         value->operand_count ? register_dwords(selector, ir_operand(selector->ir, value, 0)) : 0;
-    Operand result = dwords ? result_of(selector, value->operands[0]) : operand_none();
+    Operand result = dwords ? operand_of(selector, value->operands[0]) : operand_none();
     for (unsigned i = 0; i < dwords; i++) {
         operands[1 + i] = to_vgpr(selector, part_of(selector, result, i, 1));
         operands[1 + i].reg = (uint16_t)(REG_VGPR0 + i);
