@@ -57,10 +57,11 @@ static unsigned omod_for(const Selector *selector, const Value *value) {
     if (value->op != IR_FMUL || !value_is_constant(factor))
         return 0;
     double number = value_float(factor);
-    return number == 2     ? OMOD_TIMES_2
-           : number == 4   ? OMOD_TIMES_4
-           : number == 0.5 ? OMOD_HALVED
-                           : 0;
+    if (number == 0.5)
+        return OMOD_HALVED;
+    if (number == 4)
+        return OMOD_TIMES_4;
+    return number == 2 ? OMOD_TIMES_2 : 0;
 }
 
 // The hardware ignores omod in IEEE mode and where denormals are kept, and makes every zero +0.

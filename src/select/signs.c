@@ -49,7 +49,7 @@ static Operand copy_sign(Selector *selector, const Value *value) {
 
 Operand negated(const Selector *selector, Operand source, SlotType type) {
     if (operand_is_constant(source) && !source.modifiers) {
-        unsigned sign = type == SLOT_F16 ? 15 : type == SLOT_F32 ? 31 : 63;
+        unsigned sign = (type == SLOT_F16 ? 16U : 32U * source.dwords) - 1;
         uint64_t bits = operand_bits(source) ^ UINT64_C(1) << sign;
         if (constant_is_inline(selector->chip, type, bits) ||
             !constant_is_inline(selector->chip, type, operand_bits(source)))

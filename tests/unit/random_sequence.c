@@ -316,9 +316,9 @@ static Operand result_or(const Inst *inst, Operand otherwise) {
 
 static Operand append_shift(Generator *generator, Opcode opcode, Operand source) {
     bool is_half = opcode_table[opcode].defs[0].type == SLOT_I16;
-    uint32_t amount = one_in(generator, 6) ? below(generator, 40)
-                      : is_half            ? 8
-                                           : 16 + 8 * below(generator, 2);
+    uint32_t amount = is_half ? 8 : 16 + 8 * below(generator, 2);
+    if (one_in(generator, 6))
+        amount = below(generator, 40);
     Operand count = maybe_moved(generator, amount, 1);
     return result_or(
         APPEND(generator, opcode, 1, new_result(generator, OPERAND_VGPR, 1), count, source),
@@ -329,9 +329,9 @@ static Operand append_extraction(Generator *generator) {
     static const Opcode shifts[] = {OP_V_LSHRREV_B32, OP_V_ASHRREV_I32, OP_V_LSHRREV_B16,
                                     OP_V_ASHRREV_I16};
     Operand fallback = any_value(generator, OPERAND_VGPR, 1);
-    Operand source = one_in(generator, 8)   ? operand_constant(below(generator, 64))
-                     : one_in(generator, 8) ? any_value(generator, OPERAND_SGPR, 1)
-                                            : fallback;
+    Operand source = one_in(generator, 8) ? any_value(generator, OPERAND_SGPR, 1) : fallback;
+    if (one_in(generator, 8))
+        source = operand_constant(below(generator, 64));
     Operand result = new_result(generator, OPERAND_VGPR, 1);
     if (one_in(generator, 2))
         return append_shift(generator, PICK(generator, shifts), source);

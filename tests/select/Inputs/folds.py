@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "expand/Inputs"))
-from harness import FLUSH, Case, run  # noqa: E402
+from harness import FLUSH, Case, run
 
 SIGNS = {
     "plain": "%{0} = freeze {t} %{1}",
@@ -61,9 +61,15 @@ def bounded(t):
 
 def compared(t):
     for predicate in ["olt", "ole", "ogt", "oge", "ult", "ule", "ugt", "uge", "one"]:
-        for flags, b, domain in [("", "%b", None), ("", "2.0", None), ("nnan nsz", "%b", no_nans_or_zeros)]:
+        for flags, b, domain in [
+            ("", "%b", None),
+            ("", "2.0", None),
+            ("nnan nsz", "%b", no_nans_or_zeros),
+        ]:
             for arms in [f"{t} %a, {t} {b}", f"{t} {b}, {t} %a"]:
-                body = f"%p = fcmp {flags} {predicate} {t} %a, {b}; %r = select {flags} i1 %p, {arms}"
+                body = (
+                    f"%p = fcmp {flags} {predicate} {t} %a, {b}; %r = select {flags} i1 %p, {arms}"
+                )
                 yield Case(t, [t, t], body, domain=domain)
 
 
