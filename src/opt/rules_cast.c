@@ -93,6 +93,12 @@ static ValueId simplify_extension(Folder *folder, const Value *value) {
     const Value *source = operand_of(folder, value, 0);
     if (source->op == IR_TRUNC)
         return extend_truncated(folder, value, source);
+    // A bit that was turned into a boolean, as every boolean from memory is.
+    if (value->op == IR_ZEXT && source->op == IR_ICMP && source->predicate == ICMP_NE &&
+        operand_of(folder, source, 0)->type == value->type &&
+        value_is(operand_of(folder, source, 1), 0) &&
+        known_unsigned_bits(known_bits(&folder->known, source->operands[0])) <= 1)
+        return source->operands[0];
     bool chains = source->op == IR_ZEXT || (source->op == IR_SEXT && value->op != IR_ZEXT);
     if (chains && may_resize(folder, source->op, operand_of(folder, source, 0)->type, value->type))
         return fold_cast(folder, source->op, value->type, source->operands[0]);

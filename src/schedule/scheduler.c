@@ -89,12 +89,14 @@ static void place_with_sources(Scheduler *scheduler, uint32_t group) {
     }
 }
 
-// Putting an instruction off pays if it frees no register that is in use by now.
+// Putting an instruction off pays if it frees no register that is in use by now. A compare follows
+// its select, or their masks would pile up.
 static bool is_worth_putting_off(const Scheduler *scheduler, uint32_t group) {
     const Node *node = &scheduler->nodes[group];
     const Inst *inst = &scheduler->insts->items[group];
     if (node->mobility > MOVES_AS_LOAD || node->store_follows || node->group_end != group + 1 ||
-        inst->def_count == 0 || !operand_is_vector(inst_defs(inst)[0]))
+        inst->def_count == 0 ||
+        (!operand_is_vector(inst_defs(inst)[0]) && !opcode_is_valu(inst->opcode)))
         return false;
     unsigned freed = 0;
     for (unsigned rest = node->last_uses; rest; rest &= rest - 1) {
@@ -102,7 +104,7 @@ static bool is_worth_putting_off(const Scheduler *scheduler, uint32_t group) {
         uint32_t origin = group_of_source(scheduler, source);
         freed += origin == NOT_FOUND || scheduler->placed[origin] ? source.dwords : 0;
     }
-    return freed < inst_defs(inst)[0].dwords;
+    return operand_is_vector(inst_defs(inst)[0]) ? freed < inst_defs(inst)[0].dwords : freed == 0;
 }
 
 static void order_by_need(Scheduler *scheduler) {
@@ -326,7 +328,7 @@ void schedule_instructions(MirFunction *function) {
         if (changed)
             orders[id] = analyse_order(&scheduler.analyser, id, scheduler.insts);
         Headroom headroom = {
-            MIN(VGPRS_FOR_CHAINS, (int)vgprs - (int)orders[id].peak_vgprs),
+            MIN(VGPRS_FOR_CHAINS, (int)vgprs + 1 - (int)orders[id].peak_vgprs),
             MIN(SGPRS_FOR_CHAINS, (int)sgprs - (int)peak_sgprs(&orders[id], count))};
         if (headroom.vgprs > 0 && headroom.sgprs > 0)
             interleave_chains(&scheduler.analyser, id, &orders[id], headroom);
