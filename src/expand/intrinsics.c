@@ -96,6 +96,11 @@ ValueId expand_intrinsic(Expander *pass, const Value *value) {
     case IR_MAKE_BUFFER_RESOURCE: return expand_buffer_resource(pass, value);
     case IR_WAVE_ICMP:
     case IR_WAVE_FCMP: return expand_wave_compare(pass, value);
+    case IR_CAST_NON_NULL:
+        if (value->type == type_of(pass, value->operands[0]))
+            return value->operands[0];
+        return emit_operation(pass, IR_ADDRSPACECAST, value->type, value->operands, 1,
+                              FLAG_NON_NEGATIVE);
     case IR_RSQ_CLAMP: return expand_clamped_inverse_root(pass, value);
     case IR_FAST_DIVISION: return expand_fast_division(pass, value);
     default: return expand_boundary(pass, value);

@@ -186,6 +186,9 @@ def add_lds_cases():
 
 
 def add_arithmetic_cases():
+    local = "%local = inttoptr i32 %a to ptr addrspace(3);"
+    body = f"{local} %flat = call ptr @addrspacecast.nonnull(ptr addrspace(3) %local);"
+    cases.append((CDNA + RDNA, "i64", body + "%r = ptrtoint ptr %flat to i64"))
     words = "i32 %a, i32 %b, i32 %c"
     for name in ["sad.u8", "sad.hi.u8", "sad.u16", "msad.u8", "lerp"]:
         case(ALL, "i32", f"@{name}({words})")
