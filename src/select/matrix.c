@@ -27,7 +27,7 @@ static Opcode find_matrix_opcode(const Value *value) {
     char name[MAX_OPCODE_NAME] = "V";
     const char *family = strchr(op_table[value->op].spelling, '.');
     uint32_t length = append_in_capitals(name, 1, (String){family, (uint32_t)strlen(family)});
-    name[length++] = '_';
+    length = append_in_capitals(name, length, string_from("_"));
     length = append_in_capitals(name, length, *value->intrinsic_name);
     for (;;) {
         Opcode opcode = opcode_from_name((String){name, length});
