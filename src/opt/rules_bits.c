@@ -167,6 +167,24 @@ static ValueId simplify_and_constant(Folder *folder, const Value *value, uint64_
     return NO_VALUE;
 }
 
+// ~max(~a, ~b) is min(a, b), and is how a front end that has only the one spells the other.
+static ValueId complement_extremum(Folder *folder, const Value *extremum) {
+    Op opposite;
+    switch (extremum->op) {
+    case IR_SMAX: opposite = IR_SMIN; break;
+    case IR_SMIN: opposite = IR_SMAX; break;
+    case IR_UMAX: opposite = IR_UMIN; break;
+    case IR_UMIN: opposite = IR_UMAX; break;
+    default: return NO_VALUE;
+    }
+    const Value *left = operand_of(folder, extremum, 0);
+    const Value *right = operand_of(folder, extremum, 1);
+    if (!is_not(folder, left) || (!is_not(folder, right) && !value_is_constant(right)))
+        return NO_VALUE;
+    return fold_binary(folder, opposite, left->operands[0],
+                       fold_with_constant(folder, IR_XOR, extremum->operands[1], UINT64_MAX), 0);
+}
+
 static ValueId simplify_logic_constant(Folder *folder, const Value *value, const Value *constant) {
     ValueId source = value->operands[0];
     const Value *left = operand_of(folder, value, 0);
@@ -187,7 +205,7 @@ static ValueId simplify_logic_constant(Folder *folder, const Value *value, const
         inverse.predicate = (uint8_t)predicate_inverted(left->op, left->predicate);
         return fold_like(folder, &inverse, value->type, left->operands);
     }
-    return NO_VALUE;
+    return op == IR_XOR && is_all_ones(constant) ? complement_extremum(folder, left) : NO_VALUE;
 }
 
 static bool are_opposites(const Folder *folder, const Value *a, ValueId b_id) {

@@ -10,6 +10,9 @@ enum {
     VALU_LATENCY = 6,
     TRANSCENDENTAL_LATENCY = 10,
     LOAD_LATENCY = 80,
+    // Where a wave does not stall, only the wait states that would become s_nop count.
+    MASK_DISTANCE = 3,
+    TRANSCENDENTAL_DISTANCE = 2,
 
     MAX_CANDIDATES = 12, // That are tried for one slot.
     MAX_DISTANCE = 1024, // That an instruction moves up.
@@ -96,10 +99,15 @@ static void examine(Interleaver *pass, uint32_t index) {
         bitset_add(pass->available, index);
 }
 
-static unsigned latency_of(Opcode opcode) {
-    if (opcode_is_valu(opcode))
-        return opcode_is(opcode, OPCODE_TRANSCENDENTAL) ? TRANSCENDENTAL_LATENCY : VALU_LATENCY;
-    return opcode_is(opcode, OPCODE_LOADS) ? LOAD_LATENCY : 0;
+static unsigned latency_of(const Chip *chip, const Inst *inst) {
+    if (!opcode_is_valu(inst->opcode))
+        return opcode_is(inst->opcode, OPCODE_LOADS) ? LOAD_LATENCY : 0;
+    bool is_transcendental = opcode_is(inst->opcode, OPCODE_TRANSCENDENTAL);
+    if (chip_has(chip, FEATURE_DELAY_ALU))
+        return is_transcendental ? TRANSCENDENTAL_LATENCY : VALU_LATENCY;
+    if (inst->def_count && !operand_is_vector(inst_defs(inst)[inst->def_count - 1]))
+        return MASK_DISTANCE;
+    return is_transcendental ? TRANSCENDENTAL_DISTANCE : 0;
 }
 
 static void place(Interleaver *pass, uint32_t index) {
@@ -111,7 +119,7 @@ static void place(Interleaver *pass, uint32_t index) {
     own->is_placed = true;
     if (opcode_format(inst->opcode) != FORMAT_PSEUDO) {
         pass->time = MAX(pass->time, own->ready_at);
-        own->ready_at = pass->time++ + latency_of(inst->opcode);
+        own->ready_at = pass->time++ + latency_of(pass->analyser->function->chip, inst);
     }
     for (uint32_t waiter = own->first_waiter, next; waiter; waiter = next) {
         next = pass->progress[waiter - 1].next_waiter;

@@ -4,7 +4,8 @@
 // There are three steps, all of which keep the source order as far as they can. Where a block needs
 // so many registers that it costs occupancy, whatever only adds to the demand is first put off
 // until its result is needed. Then loads are pulled up in batches, with the arithmetic for their
-// addresses. Last, on chips that stall on dependent arithmetic, its chains are interleaved.
+// addresses. Last, where dependent arithmetic stalls or needs wait states, its chains are
+// interleaved.
 //
 // Needs: SSA form. Leaves: the same instructions in the same blocks.
 #include "regalloc/limits.h"
@@ -323,7 +324,8 @@ void schedule_instructions(MirFunction *function) {
                                 MIN(sgprs, peak_sgprs(&orders[id], count) + SGPRS_IN_FLIGHT)};
             changed = pull_loads_up(&scheduler, budget);
         }
-        if (count < MIN_INTERLEAVED || !chip_has(chip, FEATURE_DELAY_ALU))
+        if (count < MIN_INTERLEAVED ||
+            (!chip_has(chip, FEATURE_DELAY_ALU) && !chip_has(chip, FEATURE_HAZARD_FORWARDING)))
             continue;
         if (changed)
             orders[id] = analyse_order(&scheduler.analyser, id, scheduler.insts);

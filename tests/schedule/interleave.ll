@@ -29,3 +29,26 @@ define amdgpu_kernel void @chains(ptr addrspace(1) %p) {
   store float %difference, ptr addrspace(1) %at
   ret void
 }
+
+; The wait states between a compare and its select are filled with the other compares.
+; IN-ORDER-LABEL: masks:
+; IN-ORDER-NOT: s_nop
+; IN-ORDER: s_endpgm
+define amdgpu_kernel void @masks(ptr addrspace(1) %p) {
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %at = getelementptr <3 x float>, ptr addrspace(1) %p, i32 %lane
+  %all = load <3 x float>, ptr addrspace(1) %at
+  %a = extractelement <3 x float> %all, i32 0
+  %b = extractelement <3 x float> %all, i32 1
+  %c = extractelement <3 x float> %all, i32 2
+  %a_small = fcmp olt float %a, 1.0
+  %x = select i1 %a_small, float %b, float 2.0
+  %b_small = fcmp olt float %b, 1.0
+  %y = select i1 %b_small, float %c, float 2.0
+  %c_small = fcmp olt float %c, 1.0
+  %z = select i1 %c_small, float %a, float 2.0
+  %product = fmul float %x, %y
+  %sum = fadd float %product, %z
+  store float %sum, ptr addrspace(1) %at
+  ret void
+}
