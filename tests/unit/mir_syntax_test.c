@@ -79,7 +79,7 @@ static bool llc_takes_constant(const Inst *inst, unsigned source) {
         return true;
     return inst->encoding != ENCODING_SDWA && inst_row(inst)->cost != COST_SCALAR_FLOAT &&
            !opcode_is(inst->opcode, OPCODE_MATRIX) && inst->opcode != OP_V_ALIGNBIT_B32 &&
-           inst->opcode != OP_V_ALIGNBYTE_B32;
+           inst->opcode != OP_V_ALIGNBYTE_B32 && inst->opcode != OP_V_WRITELANE_B32;
 }
 
 // Its register classes leave out most special registers.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-STEPS, LANES = 12000, 64
+STEPS, LANES = 15000, 64
 folder = Path(sys.argv[1])
 factors = np.random.default_rng(0).integers(2**20, 2**31, STEPS, np.uint32) | 1
 
