@@ -93,8 +93,8 @@ static uint64_t roles_of_salu_opcode(const Inst *inst) {
     case OP_S_RFE_B64:
     case OP_S_RFE_RESTORE_B64: return ROLE_BIT(ROLE_HARDWARE_REGISTER);
     case OP_S_SETPRIO:
-case OP_S_SETHALT: return ROLE_BIT(ROLE_SETS_STATUS);
-case OP_S_DENORM_MODE: return ROLE_BIT(ROLE_DENORM_MODE);
+    case OP_S_SETHALT: return ROLE_BIT(ROLE_SETS_STATUS);
+    case OP_S_DENORM_MODE: return ROLE_BIT(ROLE_DENORM_MODE);
     case OP_S_SENDMSG:
     case OP_S_SENDMSGHALT:
     case OP_S_TTRACEDATA: return ROLE_BIT(ROLE_MESSAGE);

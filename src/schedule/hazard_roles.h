@@ -28,8 +28,8 @@ typedef enum {
     ROLE_SALU_WRITES_EXEC,
     ROLE_SETREG,
     ROLE_HARDWARE_REGISTER, // s_setreg, s_getreg, s_rfe.
-    ROLE_SETS_STATUS, // s_setprio, s_sethalt.
-ROLE_DENORM_MODE,
+    ROLE_SETS_STATUS,       // s_setprio, s_sethalt.
+    ROLE_DENORM_MODE,
     ROLE_MESSAGE,
     ROLE_INDEXES_BY_M0,
     ROLE_SMEM,

@@ -70,7 +70,8 @@ static unsigned before_next_matrix(const Chip *chip, const Inst *matrix, const I
         return 0;
     bool is_same = accumulator.reg == result.reg && accumulator.dwords == result.dwords &&
                    opcode_passes(chip, matrix->opcode) == opcode_passes(chip, next->opcode) &&
-    !(chip_has(chip, FEATURE_HAZARD_FORWARDING) && opcode_is(matrix->opcode, OPCODE_XDL) && !opcode_is(next->opcode, OPCODE_XDL));
+                   !(chip_has(chip, FEATURE_HAZARD_FORWARDING) &&
+                     opcode_is(matrix->opcode, OPCODE_XDL) && !opcode_is(next->opcode, OPCODE_XDL));
     return is_same ? distances.same_accumulator : distances.overlapping_accumulator;
 }
 
