@@ -95,10 +95,10 @@ class Expressions:
         if type_ == "i1":
             makers = [self.compare] * 4 + [self.logic, self.logic, self.select, self.integer_cast]
         elif is_float(type_):
-            makers = [self.float_arithmetic] * 3 + [self.float_sign, self.float_function]
+            makers = [*[self.float_arithmetic] * 3, self.float_sign, self.float_function]
             makers += [self.select, self.float_cast]
         else:
-            makers = [self.arithmetic] * 3 + [self.logic, self.logic, self.shift, self.shift]
+            makers = [*[self.arithmetic] * 3, self.logic, self.logic, self.shift, self.shift]
             makers += [self.select, self.integer_cast, self.integer_cast, self.division]
             makers += [self.integer_function, self.reinterpret]
         makers.append(self.rearrange if length_of(type_) else self.extract)
