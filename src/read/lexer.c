@@ -22,14 +22,14 @@ static const Keyword keywords[] = {
 };
 
 // For each byte, whether it can be part of a name.
-static const char name_bytes[256] = "................................"
-                                    "....x........xx.xxxxxxxxxx......"
-                                    ".xxxxxxxxxxxxxxxxxxxxxxxxxx....x"
-                                    ".xxxxxxxxxxxxxxxxxxxxxxxxxx....."
-                                    "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
-                                    "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
-                                    "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
-                                    "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx";
+static const char name_bytes[] = "................................"
+                                 "....x........xx.xxxxxxxxxx......"
+                                 ".xxxxxxxxxxxxxxxxxxxxxxxxxx....x"
+                                 ".xxxxxxxxxxxxxxxxxxxxxxxxxx....."
+                                 "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+                                 "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+                                 "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+                                 "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx";
 
 static inline bool is_name_byte(char byte) {
     return name_bytes[(uint8_t)byte] == 'x';
