@@ -234,6 +234,21 @@ ValueId expand_reduction(Expander *pass, const Value *value) {
     return result;
 }
 
+// The index of the first element that is not 0, or the length. LLVM's optimiser makes this of a
+// loop that it has vectorised and that can end early.
+ValueId expand_first_nonzero(Expander *pass, const Value *value) {
+    ValueId vector = value->operands[0];
+    Type type = type_of(pass, vector);
+    if (!type_is_vector(type) || !type_is_integer(value->type) || type_is_vector(value->type))
+        refuse_operation(pass, value, type);
+    ValueId index = integer_constant(pass, value->type, type_length(type));
+    for (unsigned i = type_length(type); i-- > 0;) {
+        ValueId is_zero = compare_with(pass, ICMP_EQ, member_of(pass, vector, i), 0);
+        index = choose(pass, is_zero, index, integer_constant(pass, value->type, i));
+    }
+    return index;
+}
+
 // The result of an operation on vectors that gives a structure of two vectors.
 static ValueId transposed_pairs(Expander *pass, Type type, const ValueId *pairs, unsigned count) {
     ValueId columns[2];

@@ -158,6 +158,7 @@ ValueId expand_operation(Expander *pass, const Value *value) {
     case IR_FREXP:
     case IR_MODF:
     case IR_SINCOS: return expand_arithmetic(pass, value);
+    case IR_CTTZ_ELEMENTS: return expand_first_nonzero(pass, value);
     default:
         if (value->op >= IR_REDUCE_ADD && value->op <= IR_REDUCE_FMINIMUM)
             return expand_reduction(pass, value);

@@ -129,6 +129,7 @@ ValueId assemble_members(Expander *pass, Type type, const ValueId *members);
 ValueId as_carrier(Expander *pass, ValueId value);
 ValueId expand_member_operation(Expander *pass, const Value *value);
 ValueId expand_reduction(Expander *pass, const Value *value);
+ValueId expand_first_nonzero(Expander *pass, const Value *value);
 ValueId expand_elementwise(Expander *pass, const Value *value);
 
 // parts.c: any value as a list of plain ones, for what only moves it.

@@ -83,6 +83,9 @@ def cases():
         yield Case(wide, [t], f"%r = sext {t} %a to {wide}")
         for name in ["add", "smax", "umin", "xor"]:
             yield Case(element, [t], f"%r = call {element} @llvm.vector.reduce.{name}({t} %a)")
+        flags = f"<{count} x i1>"
+        first = f"%r = call i64 @llvm.experimental.cttz.elts({flags} %c, i1 false)"
+        yield Case("i64", [t, t], f"%c = icmp slt {t} %a, %b\n{first}")
         pair = f"{{{t}, <{count} x i1>}}"
         yield Case(
             t,
