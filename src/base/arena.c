@@ -72,7 +72,7 @@ void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
     chunk->older = arena->used;
     arena->used = chunk;
     arena->next = chunk->bytes + size;
-    arena->room = chunk->size - size;
+    arena->end = chunk->bytes + chunk->size;
     return chunk->bytes;
 }
 
@@ -93,7 +93,7 @@ void arena_rewind(Arena *arena, ArenaMark mark) {
         }
     }
     arena->next = mark.next;
-    arena->room = mark.room;
+    arena->end = mark.end;
 }
 
 void arena_reset(Arena *arena) {

@@ -10,7 +10,7 @@ typedef struct ArenaChunk ArenaChunk;
 // Start one as `Arena arena = {.failure = &failure}`.
 typedef struct {
     char *next;
-    size_t room;
+    char *end;
     ArenaChunk *used;  // Newest first.
     ArenaChunk *spare; // Rewound chunks, kept because fresh pages cost a fault each.
     Failure *failure;
@@ -18,20 +18,18 @@ typedef struct {
 
 typedef struct {
     char *next;
-    size_t room;
+    char *end;
     ArenaChunk *used;
 } ArenaMark;
 
-void *arena_allocate_in_new_chunk(Arena *arena, size_t size);
+__attribute__((returns_nonnull)) void *arena_allocate_in_new_chunk(Arena *arena, size_t size);
 
 // Uninitialised memory, aligned to 8 bytes.
 static inline void *arena_allocate(Arena *arena, size_t size) {
 #ifndef __SANITIZE_ADDRESS__ // There each allocation is a chunk, so that overruns are seen.
-    if (size < arena->room) {
-        size = (size + 7) & ~(size_t)7;
-        void *memory = arena->next;
-        arena->next += size;
-        arena->room -= size;
+    char *memory = arena->next;
+    if (LIKELY(size < (uintptr_t)arena->end - (uintptr_t)memory)) {
+        arena->next = memory + ((size + 7) & ~(size_t)7);
         return memory;
     }
 #endif
@@ -51,7 +49,7 @@ void *arena_copy(Arena *arena, const void *bytes, size_t size);
     ((Item *)arena_allocate(arena, sizeof(Item) * (size_t)(count)))
 
 static inline ArenaMark arena_mark(const Arena *arena) {
-    return (ArenaMark){arena->next, arena->room, arena->used};
+    return (ArenaMark){arena->next, arena->end, arena->used};
 }
 
 // Takes back everything allocated since the mark.

@@ -12,6 +12,13 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+// For the few paths where a profile shows that the compiler's own choice is poor.
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define OUT_OF_LINE __attribute__((noinline))
+#define COLD __attribute__((cold))
+
 // Bytes that belong to someone else. They need not end in a zero, and may contain one.
 typedef struct {
     const char *bytes;
@@ -26,7 +33,7 @@ static inline String string_from(const char *text) {
 }
 
 static inline bool string_equal(String a, String b) {
-    return a.length == b.length && (a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0);
+    return a.length == b.length && (b.length == 0 || memcmp(a.bytes, b.bytes, b.length) == 0);
 }
 
 static inline bool string_is(String string, const char *text) {
@@ -76,7 +83,14 @@ static inline unsigned bit_length(uint64_t value) {
 }
 
 static inline unsigned count_ones(uint64_t value) {
+#if defined(__x86_64__) && !defined(__POPCNT__) // The built-in would be a call.
+    const uint64_t each_byte = UINT64_C(0x0101010101010101);
+    value -= (value >> 1) & (0x55 * each_byte);
+    value = (value & (0x33 * each_byte)) + ((value >> 2) & (0x33 * each_byte));
+    return (unsigned)((((value + (value >> 4)) & (0x0F * each_byte)) * each_byte) >> 56);
+#else
     return (unsigned)__builtin_popcountll(value);
+#endif
 }
 
 #endif

@@ -18,16 +18,15 @@ typedef struct {
     char message[1024];
 } Failure;
 
-_Noreturn void fail_at(Failure *failure, SourcePos position, const char *format, ...)
+_Noreturn COLD void fail_at(Failure *failure, SourcePos position, const char *format, ...)
     PRINTF_LIKE(3);
-_Noreturn void fail_out_of_memory(Failure *failure);
+_Noreturn COLD void fail_out_of_memory(Failure *failure);
 
 // For a broken invariant of wavelc's own. It stays on in release builds, since an error is
 // better than wrong code.
 #define CHECK(failure, condition)                                                                  \
-    (__builtin_expect(!!(condition), 1)                                                            \
-         ? (void)0                                                                                 \
-         : fail_at(failure, NO_POSITION, "internal error: %s (%s:%d)", #condition, __FILE__,       \
-                   __LINE__))
+    (LIKELY(condition) ? (void)0                                                                   \
+                       : fail_at(failure, NO_POSITION, "internal error: %s (%s:%d)", #condition,   \
+                                 __FILE__, __LINE__))
 
 #endif

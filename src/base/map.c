@@ -16,6 +16,10 @@ enum {
     FIRST_CAPACITY = 32
 };
 
+static uint32_t capacity_for(uint32_t count) {
+    return count ? UINT32_C(2) << bit_length(count - 1) : 0;
+}
+
 // Up to eight bytes, by loads that may overlap. Names are short, and a loop would mispredict.
 static inline uint64_t load_short(const char *bytes, uint32_t length) {
     if (length >= sizeof(uint32_t)) {
@@ -56,15 +60,23 @@ uint32_t int_map_get(const IntMap *map, uint64_t key) {
     return map->count ? probe_int(map, key)->value : 0;
 }
 
+static OUT_OF_LINE void resize_int_map(Arena *arena, IntMap *map, uint32_t capacity) {
+    IntMap old = *map;
+    map->capacity = capacity;
+    map->entries = NEW_ARRAY(arena, IntMapEntry, capacity);
+    for (uint32_t i = 0; i < old.capacity; i++)
+        if (old.entries[i].value)
+            *probe_int(map, old.entries[i].key) = old.entries[i];
+}
+
+void int_map_reserve(Arena *arena, IntMap *map, uint32_t count) {
+    if (capacity_for(count) > map->capacity)
+        resize_int_map(arena, map, capacity_for(count));
+}
+
 uint32_t *int_map_slot(Arena *arena, IntMap *map, uint64_t key) {
-    if (2 * map->count >= map->capacity) {
-        IntMap old = *map;
-        map->capacity = MAX(4 * old.capacity, FIRST_CAPACITY);
-        map->entries = NEW_ARRAY(arena, IntMapEntry, map->capacity);
-        for (uint32_t i = 0; i < old.capacity; i++)
-            if (old.entries[i].value)
-                *probe_int(map, old.entries[i].key) = old.entries[i];
-    }
+    if (2 * map->count >= map->capacity)
+        resize_int_map(arena, map, MAX(4 * map->capacity, FIRST_CAPACITY));
     IntMapEntry *entry = probe_int(map, key);
     entry->key = key;
     map->count += entry->value == 0;
@@ -84,15 +96,23 @@ uint32_t string_map_get(const StringMap *map, String key) {
     return map->count ? probe_string(map, key, hash_string(key))->value : 0;
 }
 
+static OUT_OF_LINE void resize_string_map(Arena *arena, StringMap *map, uint32_t capacity) {
+    StringMap old = *map;
+    map->capacity = capacity;
+    map->entries = NEW_ARRAY(arena, StringMapEntry, capacity);
+    for (uint32_t i = 0; i < old.capacity; i++)
+        if (old.entries[i].value)
+            *probe_string(map, old.entries[i].key, old.entries[i].hash) = old.entries[i];
+}
+
+void string_map_reserve(Arena *arena, StringMap *map, uint32_t count) {
+    if (capacity_for(count) > map->capacity)
+        resize_string_map(arena, map, capacity_for(count));
+}
+
 uint32_t *string_map_slot(Arena *arena, StringMap *map, String key) {
-    if (2 * map->count >= map->capacity) {
-        StringMap old = *map;
-        map->capacity = MAX(4 * old.capacity, FIRST_CAPACITY);
-        map->entries = NEW_ARRAY(arena, StringMapEntry, map->capacity);
-        for (uint32_t i = 0; i < old.capacity; i++)
-            if (old.entries[i].value)
-                *probe_string(map, old.entries[i].key, old.entries[i].hash) = old.entries[i];
-    }
+    if (2 * map->count >= map->capacity)
+        resize_string_map(arena, map, MAX(4 * map->capacity, FIRST_CAPACITY));
     uint32_t hash = hash_string(key);
     StringMapEntry *entry = probe_string(map, key, hash);
     entry->key = key;

@@ -25,6 +25,10 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value) {
 
 uint32_t hash_string(String string);
 
+// These make room for so many keys in all, which saves growing step by step.
+void int_map_reserve(Arena *arena, IntMap *map, uint32_t count);
+void string_map_reserve(Arena *arena, StringMap *map, uint32_t count);
+
 // `get` gives 0 for an absent key. `slot` gives the place of the key's value, which holds 0 if the
 // key is new; store a nonzero value there before the next call.
 uint32_t int_map_get(const IntMap *map, uint64_t key);

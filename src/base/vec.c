@@ -1,20 +1,28 @@
 #include "base/vec.h"
 
 enum {
-    FEWEST_SMALL_ITEMS = 4
+    FEWEST_ITEMS = 2,
+    FEWEST_BYTES = 16,
 };
 
-void *vec_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t wanted,
-               size_t item_size) {
-    size_t fewest = item_size <= sizeof(uint32_t) ? FEWEST_SMALL_ITEMS : 2;
-    size_t new_capacity = MAX(wanted, MAX(2 * (size_t)*capacity, fewest));
-    if (new_capacity > UINT32_MAX)
+static inline VecStorage move_items(Arena *arena, const void *items, uint32_t count,
+                                    size_t capacity, size_t item_size) {
+    if (capacity > UINT32_MAX)
         fail_out_of_memory(arena->failure);
-    void *moved = arena_allocate(arena, new_capacity * item_size);
+    void *moved = arena_allocate(arena, capacity * item_size);
     if (count)
         memcpy(moved, items, count * item_size);
-    *capacity = (uint32_t)new_capacity;
-    return moved;
+    return (VecStorage){moved, (uint32_t)capacity};
+}
+
+VecStorage vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t capacity,
+                    size_t wanted, size_t item_size) {
+    return move_items(arena, items, count, MAX(wanted, MAX(2 * (size_t)capacity, 4)), item_size);
+}
+
+VecStorage vec_grow_full(Arena *arena, const void *items, uint32_t count, size_t item_size) {
+    return move_items(arena, items, count, MAX(2 * (size_t)count, item_size <= 4 ? 4 : 2),
+                      item_size);
 }
 
 void index_list_remove_at(IndexList *list, uint32_t position) {

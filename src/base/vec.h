@@ -15,20 +15,37 @@
 // Values, blocks and temporaries are all 32-bit indices, so one list type serves them.
 typedef VEC(uint32_t) IndexList;
 
-void *vec_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t wanted,
-               size_t item_size);
+// Given back by value, so that a local vector can stay in registers.
+typedef struct {
+    void *items;
+    uint32_t capacity;
+} VecStorage;
+
+VecStorage vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t capacity,
+                    size_t wanted, size_t item_size);
+VecStorage vec_grow_full(Arena *arena, const void *items, uint32_t count, size_t item_size);
+
+#define vec_adopt(vec, storage)                                                                    \
+    do {                                                                                           \
+        VecStorage adopted_storage = storage;                                                      \
+        (vec)->items = adopted_storage.items;                                                      \
+        (vec)->capacity = adopted_storage.capacity;                                                \
+    } while (0)
 
 #define vec_reserve(arena, vec, wanted)                                                            \
-    ((size_t)(wanted) > (vec)->capacity                                                            \
-         ? (void)((vec)->items = vec_grow(arena, (vec)->items, (vec)->count, &(vec)->capacity,     \
-                                          wanted, sizeof *(vec)->items))                           \
-         : (void)0)
+    do {                                                                                           \
+        size_t wanted_capacity = (size_t)(wanted);                                                 \
+        if (wanted_capacity > (vec)->capacity)                                                     \
+            vec_adopt(vec, vec_grow(arena, (vec)->items, (vec)->count, (vec)->capacity,            \
+                                    wanted_capacity, sizeof *(vec)->items));                       \
+    } while (0)
 
 // The item is evaluated first, so it may read the same vector or push to it.
 #define vec_push(arena, vec, ...)                                                                  \
     do {                                                                                           \
         __typeof__(*(vec)->items) pushed_item = __VA_ARGS__;                                       \
-        vec_reserve(arena, vec, (size_t)(vec)->count + 1);                                         \
+        if (UNLIKELY((vec)->count >= (vec)->capacity))                                             \
+            vec_adopt(vec, vec_grow_full(arena, (vec)->items, (vec)->count, sizeof pushed_item));  \
         (vec)->items[(vec)->count++] = pushed_item;                                                \
     } while (0)
 

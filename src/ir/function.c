@@ -20,32 +20,41 @@ Function *ir_new_function(const Module *module, const Global *global, const Chip
     return function;
 }
 
-static void add_value_page(Function *function) {
+static OUT_OF_LINE void make_room_for_values(Function *function) {
     enum {
-        MAX_VALUES = 1 << 23
+        FIRST_CAPACITY = 256,
+        MAX_VALUES = 1 << 23,
     };
-    if (function->value_count > MAX_VALUES)
+    uint32_t count = function->value_count;
+    if (count >= MAX_VALUES)
         fail_at(ir_failure(function), function->global->position,
                 "'%.*s' grows to more than %d operations, which is the limit",
                 STRING_ARGS(function->global->name), MAX_VALUES);
-    vec_push(function->arena, &function->value_pages,
-             NEW_ARRAY(function->arena, Value, VALUES_PER_PAGE));
+    VecStorage larger =
+        vec_grow(function->arena, function->values, count, count, FIRST_CAPACITY, sizeof(Value *));
+    function->values = larger.items;
+    function->value_capacity = larger.capacity;
 }
 
+// A value and its operands, side by side. Few have more than these.
+typedef struct {
+    Value value;
+    ValueId operands[3];
+} SmallValue;
+
 ValueId ir_new_value(Function *function, Op op, Type type, uint32_t operand_count) {
-    Arena *arena = function->arena;
-    ValueId id = function->value_count++;
-    if (id % VALUES_PER_PAGE == 0)
-        add_value_page(function);
-    Value *value = ir_value(function, id);
-    value->op = (uint16_t)op;
-    value->type = type;
-    value->block = NO_BLOCK;
-    value->operand_count = operand_count;
-    // One store clears the usual one or two operands; a call of memset would cost more.
-    value->operands = operand_count <= 2 ? NEW_ARRAY(arena, ValueId, 2)
-                                         : NEW_ARRAY(arena, ValueId, operand_count);
-    return id;
+    if (UNLIKELY(function->value_count == function->value_capacity))
+        make_room_for_values(function);
+    SmallValue *added = NEW(function->arena, SmallValue);
+    added->value.op = (uint16_t)op;
+    added->value.type = type;
+    added->value.block = NO_BLOCK;
+    added->value.operand_count = operand_count;
+    added->value.operands = LIKELY(operand_count <= COUNT_OF(added->operands))
+                                ? added->operands
+                                : NEW_ARRAY(function->arena, ValueId, operand_count);
+    function->values[function->value_count] = &added->value;
+    return function->value_count++;
 }
 
 ValueId ir_clone_value(Function *function, const Value *original) {

@@ -70,10 +70,6 @@ typedef struct {
     uint32_t position_hints[2]; // For cfg_predecessor_position, which alone may trust them.
 } Block;
 
-enum {
-    VALUES_PER_PAGE = 128
-};
-
 typedef struct {
     const Module *module;
     const Global *global;
@@ -81,9 +77,10 @@ typedef struct {
     Arena *arena;   // Lives as long as the function's compilation.
     Arena *scratch; // Emptied after each pass.
 
-    VEC(Value *) value_pages; // In pages, so that a pointer to a value stays valid.
-    uint32_t value_count;     // Value 0 is unused.
-    VEC(Block) blocks;        // Adding a block moves them. The entry has no predecessors.
+    Value **values;       // The values themselves never move, so a pointer to one stays valid.
+    uint32_t value_count; // Value 0 is unused.
+    uint32_t value_capacity;
+    VEC(Block) blocks; // Adding a block moves them. The entry has no predecessors.
     ValueId *arguments;
     // In legal IR, for each argument of a plain function: the register of each of its dwords.
     const uint16_t **argument_registers;
@@ -110,7 +107,7 @@ static inline Failure *ir_failure(const Function *function) {
 }
 
 static inline Value *ir_value(const Function *function, ValueId id) {
-    return &function->value_pages.items[id / VALUES_PER_PAGE][id % VALUES_PER_PAGE];
+    return function->values[id];
 }
 
 static inline Type ir_type(const Function *function, ValueId id) {

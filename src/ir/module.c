@@ -16,18 +16,19 @@ void check_triple_is_amdgcn(Failure *failure, String triple, SourcePos position)
                 STRING_ARGS(triple));
 }
 
-const String *function_attribute(const Global *function, const char *key) {
-    VEC_FOR_EACH (attribute, &function->attributes.strings)
-        if (string_is(attribute->key, key))
+const String *find_attribute(const FunctionAttributes *attributes, String key) {
+    VEC_FOR_EACH (attribute, &attributes->strings)
+        if (string_equal(attribute->key, key))
             return &attribute->value;
     return NULL;
 }
 
 uint32_t function_attribute_number(const Global *function, const char *key) {
     const String *text = function_attribute(function, key);
+    if (!text || !text->length)
+        return 0;
     char digits[sizeof "0x0123456789abcdef"] = {0};
-    if (text && text->length)
-        memcpy(digits, text->bytes, MIN(text->length, sizeof digits - 1));
+    memcpy(digits, text->bytes, MIN(text->length, sizeof digits - 1));
     return (uint32_t)strtoul(digits, NULL, 0);
 }
 

@@ -246,8 +246,12 @@ static inline bool global_is_preemptible(const Global *global) {
 
 void check_triple_is_amdgcn(Failure *failure, String triple, SourcePos position);
 
+const String *find_attribute(const FunctionAttributes *attributes, String key);
+
 // NULL if the function does not have the attribute.
-const String *function_attribute(const Global *function, const char *key);
+static inline const String *function_attribute(const Global *function, const char *key) {
+    return find_attribute(&function->attributes, string_from(key));
+}
 
 // Of an attribute that is a number in C's syntax. It is 0 if the function does not have it.
 uint32_t function_attribute_number(const Global *function, const char *key);

@@ -16,7 +16,15 @@ enum {
 };
 
 const OpInfo op_table[IR_OP_COUNT] = {
-#define OP(name, spelling, properties) {spelling, "", properties},
-#define INTRINSIC(name, spelling, signature, properties) {spelling, signature, properties},
+#define OP(name, spelling, properties) {spelling, ""},
+#define INTRINSIC(name, spelling, signature, properties) {spelling, signature},
+#include "ir/ops.def"
+#undef OP
+#undef INTRINSIC
+};
+
+const uint16_t op_properties[IR_OP_COUNT] = {
+#define OP(name, spelling, properties) properties,
+#define INTRINSIC(name, spelling, signature, properties) properties,
 #include "ir/ops.def"
 };

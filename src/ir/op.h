@@ -31,13 +31,13 @@ enum {
 typedef struct {
     char spelling[40];
     char signature[18]; // Empty unless it is an intrinsic.
-    uint16_t properties;
 } OpInfo;
 
 extern const OpInfo op_table[IR_OP_COUNT];
+extern const uint16_t op_properties[IR_OP_COUNT]; // Apart, so that they take few cache lines.
 
 static inline bool op_is(unsigned op, unsigned properties) {
-    return (op_table[op].properties & properties) != 0;
+    return (op_properties[op] & properties) != 0;
 }
 
 static inline bool op_is_intrinsic(unsigned op) {

@@ -44,7 +44,7 @@ Type checked_vector_type(Failure *failure, Type element, uint64_t length, Source
 
 Convention numbered_convention(Failure *failure, uint64_t number, SourcePos position) {
     enum {
-        COLD = 9, // It and those before it are plain.
+        COLD_CALL = 9, // It and those before it are plain.
         SPIR_FUNCTION = 75,
         SPIR_KERNEL = 76,
         VERTEX = 87,
@@ -75,7 +75,7 @@ Convention numbered_convention(Failure *failure, uint64_t number, SourcePos posi
     case PRESERVING_CHAIN:
     case WHOLE_WAVE: return CONVENTION_GRAPHICS;
     default:
-        if (number > COLD && number != SPIR_FUNCTION)
+        if (number > COLD_CALL && number != SPIR_FUNCTION)
             fail_at(failure, position, "calling convention %" PRIu64 " is not supported", number);
         return CONVENTION_PLAIN;
     }

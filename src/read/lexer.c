@@ -6,9 +6,6 @@
 #include <emmintrin.h>
 #endif
 
-// Inlined, these would make lexer_advance save registers even for a comma.
-#define OUT_OF_LINE __attribute__((noinline))
-
 enum {
     PADDING = 16,
     MAX_NUMBER_DIGITS = 9, // A longer number is treated as a name.

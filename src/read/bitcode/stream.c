@@ -51,7 +51,7 @@ static uint64_t last_bytes(const Stream *stream, uint64_t offset) {
 // At least 57 bits. Those past the input are zero, so an overrun need only be noticed afterwards.
 static inline uint64_t peek(const Stream *stream, uint64_t bit) {
     uint64_t word;
-    if (__builtin_expect(bit / 8 + sizeof word > stream->length, 0))
+    if (UNLIKELY(bit / 8 + sizeof word > stream->length))
         return last_bytes(stream, bit / 8) >> bit % 8;
     memcpy(&word, stream->bytes + bit / 8, sizeof word);
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
