@@ -121,13 +121,13 @@ def describe_image(properties: dict[str, str]) -> Json:
         "type": properties["image_type"],
         "size": [int(properties["image_width"]), int(properties["image_height"])],
         "channels": properties["image_channel_order"].lower(),
-        "normalised": "NORM" in properties["image_channel_data_type"],
+        "normalized": "NORM" in properties["image_channel_data_type"],
     }
 
 
 def describe_sampler(properties: dict[str, str]) -> Json:
     return {
-        "normalised": properties["normalized_coords"] != "0",
+        "normalized": properties["normalized_coords"] != "0",
         "addressing": properties["addressing_mode"].lower(),
         "filter": properties["filter_mode"].lower(),
     }

@@ -5,8 +5,8 @@
 #include "targets.h"
 
 #include "base/buffer.h"
-#include "files.h"
-#include "numbers.h"
+#include "data/files.h"
+#include "data/numbers.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,9 @@
 
 #include "base/buffer.h"
 #include "check/check.h"
-#include "spaces.h"
+#include "machine/spaces.h"
+#include "run.h"
+#include "runtime/host.h"
 #include "wavelc.h"
 
 #include <stdio.h>

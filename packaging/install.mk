@@ -12,7 +12,7 @@ FILL_IN = sed -e 's|@VERSION@|$(VERSION)|g' -e 's|@PREFIX@|$(PREFIX)|g' \
 install_filled = $(FILL_IN) packaging/$1.in | install -D -m 644 /dev/stdin "$(DESTDIR)$2/$1"
 
 # The options come from the program's own help, so that the two cannot disagree.
-HELP_TO_ROFF = sed -n -E 's/-/\\-/g; s/^  (\\-\S+( [A-Z]+)?) +(.*)/.TP\n.B \1\n\3/p'
+HELP_TO_ROFF = sed -n -E 's/-/\\-/g; s/^  (\\-\S+( [A-Z,:]+)?) +(.*)/.TP\n.B \1\n\3/p'
 $(BUILD)/%.1: packaging/%.1.in $(BUILD)/%
 	$(BUILD)/$* --help | $(HELP_TO_ROFF) | $(FILL_IN) -e '/^.SH OPTIONS/r /dev/stdin' $< > $@
 

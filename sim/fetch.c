@@ -1,8 +1,9 @@
 // From an address to a Step. All that does not depend on the wave's state is checked here, once.
 #include "isa/encoding.h"
 #include "isa/legality.h"
-#include "registers.h"
-#include "report.h"
+#include "machine/registers.h"
+#include "machine/report.h"
+#include "run.h"
 #include "semantics/semantics.h"
 
 #include <inttypes.h>

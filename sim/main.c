@@ -1,37 +1,17 @@
 // wavelc-run: runs one kernel of a code object on a strict simulator and checks its results.
 #include "base/map.h"
 #include "check/check.h"
-#include "host.h"
-#include "report.h"
-#include "results.h"
-#include "spaces.h"
+#include "launch/results.h"
+#include "machine/spaces.h"
+#include "options.h"
+#include "run.h"
+#include "runtime/host.h"
 #include "timing/timing.h"
 #include "watch.h"
-#include "wavelc.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-enum {
-    DEFAULT_MAX_STEPS = 100000000
-};
-
-typedef struct {
-    const char *code_path;
-    const char *launch_path;
-    const char *dump_folder;
-    uint64_t max_steps;
-    bool is_strict;
-    bool traces;
-    bool traces_one_wave;
-    WaveName traced_wave;
-    VEC(size_t) printed_buffers;
-    bool prints_statistics;
-} Options;
 
 // Jansson's allocator takes no context, and what a longjmp leaves behind must not be automatic.
 static Failure failure;
@@ -45,97 +25,6 @@ static void *allocate_for_jansson(size_t size) {
 
 static void free_with_the_arena(void *memory) {
     (void)memory;
-}
-
-static void print_help(void) {
-    (void)printf(
-        "Usage: wavelc-run CODE.hsaco LAUNCH.json [options]\n"
-        "\n"
-        "Runs a kernel of an AMDHSA code object on a strict simulator. The exit status is 0\n"
-        "if the run is clean and every buffer holds what the launch file expects, and 1 if not.\n"
-        "\n"
-        "  --dump DIR      write the final bytes of each buffer argument to DIR/argN.bin\n"
-        "  --max-steps N   give up after N instructions, over all waves (default: %d)\n"
-        "  --print N       print the final elements of argument N, a buffer; may be repeated\n"
-        "  --stats         print the instructions executed, memory traffic and modelled cycles\n"
-        "  --strict        refuse what would only get a warning\n"
-        "  --trace         print each instruction before it runs\n"
-        "  --trace-wave X,Y,Z:W\n"
-        "                  print the instructions of wave W of that group, and what they write\n"
-        "  --help          show this text\n"
-        "  --version       show the version\n",
-        DEFAULT_MAX_STEPS);
-}
-
-// Reads digits and then the character `after`, and moves `text` past both.
-static bool take_number(const char **text, char after, uint64_t *number) {
-    char *end = NULL;
-    errno = 0;
-    *number = strtoull(*text, &end, 10);
-    bool is_number = isdigit((unsigned char)**text) && *end == after && errno == 0;
-    *text = end + 1;
-    return is_number;
-}
-
-static uint64_t parse_number(const char *option, const char *text) {
-    const char *rest = text;
-    uint64_t number = 0;
-    if (!take_number(&rest, '\0', &number))
-        fail_at(&failure, NO_POSITION, "%s needs a whole number, not '%s'", option, text);
-    return number;
-}
-
-static WaveName parse_wave_name(const char *text) {
-    const char *rest = text;
-    WaveName name = {0};
-    if (!take_number(&rest, ',', &name.group[0]) || !take_number(&rest, ',', &name.group[1]) ||
-        !take_number(&rest, ':', &name.group[2]) || !take_number(&rest, '\0', &name.index))
-        fail_at(&failure, NO_POSITION,
-                "--trace-wave needs a group and a wave, as in 0,0,0:1, not '%s'", text);
-    return name;
-}
-
-// False if the command line asked only for a text, which has been printed.
-static bool parse_options(int count, char **arguments, Options *options) {
-    static const struct option known[] = {
-        {"dump", required_argument, NULL, 'd'},
-        {"max-steps", required_argument, NULL, 'm'},
-        {"trace", no_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {"strict", no_argument, NULL, 's'},
-        {"stats", no_argument, NULL, 'S'},
-        {"print", required_argument, NULL, 'p'},
-        {"trace-wave", required_argument, NULL, 'w'},
-        {0},
-    };
-    for (int option; (option = getopt_long(count, arguments, ":h", known, NULL)) != -1;) {
-        switch (option) {
-        case 'd': options->dump_folder = optarg; break;
-        case 'm': options->max_steps = parse_number("--max-steps", optarg); break;
-        case 'p':
-            vec_push(&arena, &options->printed_buffers, parse_number("--print", optarg));
-            break;
-        case 's': options->is_strict = true; break;
-        case 'S': options->prints_statistics = true; break;
-        case 't': options->traces = true; break;
-        case 'w':
-            options->traces_one_wave = true;
-            options->traced_wave = parse_wave_name(optarg);
-            break;
-        case 'h': print_help(); return false;
-        case 'v': (void)puts("wavelc-run " WAVELC_VERSION); return false;
-        case ':': fail_at(&failure, NO_POSITION, "%s needs a value", arguments[optind - 1]);
-        default:
-            fail_at(&failure, NO_POSITION, "unknown option '%s'; see --help",
-                    arguments[optind - 1]);
-        }
-    }
-    if (count - optind != 2)
-        fail_at(&failure, NO_POSITION, "expected a code object and a launch file; see --help");
-    options->code_path = arguments[optind];
-    options->launch_path = arguments[optind + 1];
-    return true;
 }
 
 static void run_to_the_end(void) {
@@ -157,6 +46,8 @@ static void set_up_machine(const Options *options, const CodeObject *object, con
                         .max_steps = options->max_steps,
                         .allocations = machine.allocations,
                         .heap_address = machine.heap_address};
+    prepare_dispatch(&machine);
+    prepare_decoding(&machine);
 }
 
 // A runtime launches the kernels of the kind "init" when it loads code, and "fini" when it unloads.
@@ -173,8 +64,6 @@ static void run_kernels_of_kind(const Options *options, const CodeObject *object
         Launch *launch = NEW(&arena, Launch);
         *launch = (Launch){name, .groups = {1, 1, 1}, .group_size = {1, 1, 1}, .dimensions = 1};
         set_up_machine(options, object, launch);
-        prepare_dispatch(&machine);
-        prepare_decoding(&machine);
         vec_push(&arena, &machine.observers, checking_observer(&machine));
         run_to_the_end();
     }
@@ -195,8 +84,6 @@ static void simulate(const Options *options) {
         vec_push(&arena, &machine.observers, tracing_observer());
     else if (isatty(STDERR_FILENO))
         vec_push(&arena, &machine.observers, progress_observer(&progress));
-    prepare_dispatch(&machine);
-    prepare_decoding(&machine);
     Observer checking = checking_observer(&machine);
     vec_push(&arena, &machine.observers, checking);
     Observer recording = recording_observer(&machine, checking);
@@ -213,13 +100,15 @@ static void simulate(const Options *options) {
     check_expectations(&arena, &launch);
 }
 
-static void run_command(int count, char **arguments) {
-    Options options = {.max_steps = DEFAULT_MAX_STEPS};
-    if (parse_options(count, arguments, &options))
+static void run_command(int count, char **words) {
+    Options options;
+    if (parse_options(&arena, count, words, &options))
         simulate(&options);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fail_at(&failure, NO_POSITION, "cannot write to standard output");
 }
 
-int main(int count, char **arguments) {
+int main(int count, char **words) {
     json_set_alloc_funcs(allocate_for_jansson, free_with_the_arena);
     if (setjmp(failure.unwind) != 0) {
         erase_progress(&progress);
@@ -228,6 +117,6 @@ int main(int count, char **arguments) {
         (void)fprintf(stderr, "wavelc-run: error: %s\n", failure.message);
         return EXIT_FAILURE;
     }
-    run_command(count, arguments);
+    run_command(count, words);
     return EXIT_SUCCESS;
 }

@@ -1,5 +1,8 @@
 // The step loop, and the order in which waves and work-groups take their turns.
-#include "report.h"
+#include "run.h"
+
+#include "machine/report.h"
+#include "machine/spaces.h"
 #include "semantics/semantics.h"
 
 #include <inttypes.h>
@@ -87,16 +90,14 @@ static void run_group(Machine *machine) {
 }
 
 static void allocate_waves(Machine *machine) {
-    unsigned lanes = machine->kernel->chip.wave_size;
-    machine->wave_count = (launch_items_per_group(machine->launch) + lanes - 1) / lanes;
+    size_t scratch_bytes = (size_t)machine->scratch_size * machine->kernel->chip.wave_size;
     machine->waves = NEW_ARRAY(machine->arena, Wave, machine->wave_count);
     for (unsigned i = 0; i < machine->wave_count; i++)
         machine->waves[i] = (Wave){
             .machine = machine,
             .index = i,
             .vgprs = NEW_UNINITIALISED(machine->arena, VectorRegister, REG_COUNT - REG_VGPR0),
-            .scratch =
-                NEW_UNINITIALISED(machine->arena, uint8_t, machine->scratch_size *lanes + 1)};
+            .scratch = NEW_UNINITIALISED(machine->arena, uint8_t, scratch_bytes + 1)};
 }
 
 void run_dispatch(Machine *machine) {

@@ -1,8 +1,8 @@
 #include "watch.h"
 
 #include "isa/assembly.h"
-#include "registers.h"
-#include "report.h"
+#include "machine/registers.h"
+#include "machine/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -39,9 +39,9 @@ typedef struct {
 } WaveTrace;
 
 static bool is_same_in_all(const uint32_t *values, uint64_t lanes) {
-    FOR_EACH_LANE(lane, lanes)
-    if (values[lane] != values[trailing_zeros(lanes)])
-        return false;
+    FOR_EACH_LANE (lane, lanes)
+        if (values[lane] != values[trailing_zeros(lanes)])
+            return false;
     return true;
 }
 
@@ -107,15 +107,13 @@ static void trace_wave_step(void *context, const Wave *wave, const Step *step) {
 
 Observer wave_tracing_observer(const Machine *machine, WaveName name) {
     const uint32_t *groups = machine->launch->groups;
-    unsigned lanes = machine->kernel->chip.wave_size;
-    unsigned waves = (launch_items_per_group(machine->launch) + lanes - 1) / lanes;
-    bool exists = name.index < waves;
+    bool exists = name.index < machine->wave_count;
     for (unsigned axis = 0; axis < AXES; axis++)
         exists &= name.group[axis] < groups[axis];
     if (!exists)
         fail_at(machine->arena->failure, NO_POSITION,
                 "there is no such wave to trace: the last is %u,%u,%u:%u", groups[0] - 1,
-                groups[1] - 1, groups[2] - 1, waves - 1);
+                groups[1] - 1, groups[2] - 1, machine->wave_count - 1);
     WaveTrace *trace = NEW(machine->arena, WaveTrace);
     trace->name = name;
     return (Observer){.before_step = trace_wave_step, .context = trace};

@@ -2,7 +2,7 @@
 #ifndef WAVELC_SIM_WATCH_H
 #define WAVELC_SIM_WATCH_H
 
-#include "machine.h"
+#include "machine/machine.h"
 
 typedef struct {
     uint64_t group[AXES];

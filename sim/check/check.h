@@ -2,9 +2,8 @@
 #ifndef WAVELC_SIM_CHECK_H
 #define WAVELC_SIM_CHECK_H
 
-#include "machine.h"
+#include "machine/machine.h"
 
-// Call it after prepare_decoding.
 Observer checking_observer(Machine *machine);
 
 #endif

@@ -127,11 +127,6 @@ static void before_access(void *context, Location location, unsigned size, bool 
 
 static void start_checking_wave(void *context, const Wave *wave) {
     Checker *checker = context;
-    const Machine *machine = checker->machine;
-    if (!checker->waves) {
-        checker->waves = NEW_UNINITIALISED(machine->arena, WaveChecks, machine->wave_count);
-        checker->scalar_accesses = NEW_ARRAY(machine->arena, ScalarAccesses, machine->wave_count);
-    }
     memset(&checker->waves[wave->index], 0, sizeof(WaveChecks));
     checker->waves[wave->index].time = 1;
     checker->scalar_accesses[wave->index].count = 0;
@@ -143,6 +138,8 @@ Observer checking_observer(Machine *machine) {
     Checker *checker = NEW(machine->arena, Checker);
     checker->machine = machine;
     checker->records = NEW_ARRAY(machine->arena, StepRecord *, machine->code_words + 1);
+    checker->waves = NEW_UNINITIALISED(machine->arena, WaveChecks, machine->wave_count);
+    checker->scalar_accesses = NEW_ARRAY(machine->arena, ScalarAccesses, machine->wave_count);
     for (size_t i = 0; i < COUNT_OF(chip_groups) && !checker->chips; i++)
         if (chip_groups[i].family == chip->family &&
             string_starts_with(string_from(chip->name), chip_groups[i].name_start)) {

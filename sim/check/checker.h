@@ -6,8 +6,8 @@
 #define WAVELC_SIM_CHECK_CHECKER_H
 
 #include "facts.h"
-#include "report.h"
-#include "spaces.h"
+#include "machine/report.h"
+#include "machine/spaces.h"
 
 enum {
     GFX6 = 1 << 0,

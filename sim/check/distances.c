@@ -9,7 +9,6 @@ enum {
     MODE_VSKIP_BIT = 28,
     NARROW_STORE_DWORDS = 2,
     LONG_IMAGE_BYTES = 16,
-    RESOURCE_DWORDS = 4,
 };
 
 // One of a rule's two instructions. Where both pick registers, they must have one in common.
@@ -71,7 +70,8 @@ static bool sets_vskip(const Facts *facts) {
     if (picked_register(facts, (Pick){FILE_HARDWARE, ROLE_RESULT}) != REG_COUNT + HARDWARE_REG_MODE)
         return false;
     uint32_t place = immediate_of(facts->inst);
-    unsigned first = bit_field(place, HARDWARE_REG_ID_BITS, 5), last = first + (place >> 11);
+    unsigned first = bit_field(place, HARDWARE_REG_FIRST_BIT);
+    unsigned last = first + bit_field(place, HARDWARE_REG_EXTRA_BITS);
     return first <= MODE_VSKIP_BIT && MODE_VSKIP_BIT <= last;
 }
 

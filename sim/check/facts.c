@@ -8,11 +8,6 @@ enum {
     // The result of register_indices: two indices, and whether each source takes the first.
     INDEX_BITS = 10,
     INDEXED_SOURCES_SHIFT = 2 * INDEX_BITS,
-    // M0 as s_set_gpr_idx_on leaves it: an index, then a bit for each source and for the result.
-    GPR_INDEX_BITS = 8,
-    GPR_INDEX_SOURCES_SHIFT = 12,
-    GPR_INDEX_SOURCES = 3,
-    SPLIT_INDEX_SHIFT = 16,
 };
 
 typedef struct {
@@ -37,14 +32,15 @@ uint32_t register_indices(const Wave *wave, const Step *step) {
     case OP_V_MOVRELD_B32: return pack_indices(m0, 0, 0);
     case OP_V_MOVRELSD_B32: return pack_indices(m0, m0, 1);
     case OP_S_MOVRELSD_2_B32:
-    case OP_V_MOVRELSD_2_B32: return pack_indices(m0 >> SPLIT_INDEX_SHIFT, m0, 1);
+    case OP_V_MOVRELSD_2_B32:
+        return pack_indices(bit_field(m0, SPLIT_RESULT_INDEX), bit_field(m0, SPLIT_SOURCE_INDEX),
+                            1);
     }
     if (!wave->indexes_vgprs || !opcode_is_valu(step->insts[0].opcode))
         return 0;
-    uint32_t index = bit_field(m0, 0, GPR_INDEX_BITS);
-    bool indexes_result = bit_field(m0, GPR_INDEX_SOURCES_SHIFT + GPR_INDEX_SOURCES, 1);
-    return pack_indices(indexes_result ? index : 0, index,
-                        bit_field(m0, GPR_INDEX_SOURCES_SHIFT, GPR_INDEX_SOURCES));
+    uint32_t index = bit_field(m0, GPR_INDEX), operands = bit_field(m0, GPR_INDEXED_OPERANDS);
+    return pack_indices(mask_has(operands, GPR_INDEXED_RESULT) ? index : 0, index,
+                        bit_field(operands, 0, GPR_INDEXED_RESULT));
 }
 
 // 0 for what nothing can write: null, the apertures, vccz and execz.
@@ -129,7 +125,7 @@ static void add_hardware_registers(Spans *spans, const Inst *inst) {
     case OP_S_GETREG_B32:
     case OP_S_SETREG_B32:
     case OP_S_SETREG_IMM32_B32:
-        add_span(spans, REG_COUNT + bit_field(immediate_of(inst), 0, HARDWARE_REG_ID_BITS), 1,
+        add_span(spans, REG_COUNT + bit_field(immediate_of(inst), HARDWARE_REG_ID), 1,
                  inst->opcode == OP_S_GETREG_B32 ? ROLE_LATER_SOURCE : ROLE_RESULT);
         break;
     case OP_S_SETVSKIP:
@@ -147,7 +143,8 @@ static void add_hardware_registers(Spans *spans, const Inst *inst) {
 static void add_inst(Spans *spans, const Chip *chip, const Inst *inst, uint32_t indices) {
     const OpcodeInfo *row = &opcode_table[inst->opcode];
     for (unsigned i = 0; i < inst->source_count; i++) {
-        bool is_indexed = i < GPR_INDEX_SOURCES && bit_field(indices, INDEXED_SOURCES_SHIFT + i, 1);
+        bool is_indexed =
+            i < GPR_INDEXED_RESULT && bit_field(indices, INDEXED_SOURCES_SHIFT + i, 1);
         add_operand(spans, inst, inst_sources(inst)[i],
                     is_indexed ? bit_field(indices, INDEX_BITS, INDEX_BITS) : 0,
                     role_of_source(inst, i));

@@ -3,7 +3,7 @@
 #ifndef WAVELC_SIM_CHECK_FACTS_H
 #define WAVELC_SIM_CHECK_FACTS_H
 
-#include "machine.h"
+#include "machine/registers.h"
 
 // A step is of exactly one kind.
 enum {
@@ -55,13 +55,6 @@ enum {
     ROLE_READ = ROLE_SOURCE | ROLE_IMPLICIT_SOURCE,
     ROLE_WRITE = ROLE_RESULT | ROLE_IMPLICIT_RESULT,
     ROLE_ANY = ROLE_READ | ROLE_WRITE,
-};
-
-enum {
-    HARDWARE_REG_MODE = 1,
-    HARDWARE_REG_STATUS = 2,
-    HARDWARE_REG_STATE_PRIV = 4,
-    HARDWARE_REG_ID_BITS = 6,
 };
 
 enum {

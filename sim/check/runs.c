@@ -1,8 +1,6 @@
 // Runs of adjacent memory instructions: those that XNACK may replay whole, and hard clauses.
 #include "checker.h"
 
-#include "registers.h"
-
 enum {
     LLC_LOOK_BACK = 5, // The instructions of a run that llc compares with the next one.
     CLAUSE_LENGTH_BITS = 6,

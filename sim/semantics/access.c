@@ -182,7 +182,7 @@ void access_memory(const Access *access) {
     unsigned flags = access->row->flags;
     if (access->inst->memory.flags & (MEMORY_GDS | MEMORY_TFE))
         wave_fault(access->wave, NO_LANE, "gds and tfe are not simulated");
-    FOR_EACH_LANE(lane, active_lanes(access->wave)) {
+    FOR_EACH_LANE (lane, active_lanes(access->wave)) {
         if (flags & LOAD)
             load_lane(access, lane);
         else if (flags & STORE)

@@ -3,8 +3,8 @@
 #ifndef WAVELC_SIM_ACCESS_H
 #define WAVELC_SIM_ACCESS_H
 
+#include "machine/spaces.h"
 #include "semantics.h"
-#include "spaces.h"
 
 enum {
     LOAD = 1 << 0,

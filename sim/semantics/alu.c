@@ -1,12 +1,13 @@
 #include "alu.h"
 
+#include "isa/form.h"
+
 #include <fenv.h>
 #include <math.h>
 
 enum {
     KEEPS_INPUT_DENORMALS = 1,
     KEEPS_OUTPUT_DENORMALS = 2,
-    INDEXED_RESULT = 3, // Its place among the bits of M0 that say which operands are indexed.
     HALF_INFINITY = 0x7C00,
     SINGLE_INFINITY = 0x7F800000,
 };
@@ -56,9 +57,9 @@ static bool keeps_denormals(const Lanes *lanes, NumberType type, unsigned direct
 // Applies s_set_gpr_idx_on to the operand at this place.
 static Operand indexed_operand(Wave *wave, Operand operand, unsigned place) {
     uint32_t m0 = wave->sgprs[REG_M0];
-    if (!operand_is_vector(operand) || !bit_field(m0, 12 + place, 1))
+    if (!operand_is_vector(operand) || !mask_has(bit_field(m0, GPR_INDEXED_OPERANDS), place))
         return operand;
-    return indexed_register(wave, operand, bit_field(m0, 0, 8));
+    return indexed_register(wave, operand, bit_field(m0, GPR_INDEX));
 }
 
 static void load_vector(const Lanes *lanes, Operand operand, Value *values) {
@@ -333,7 +334,7 @@ static void compute(Wave *wave, const Inst *inst, const Semantics *row, Lanes *l
     lanes->width = type_bits(row->result);
     lanes->flags = 0;
     lanes->enabled = runs_once(inst, row) ? 1 : active_lanes(wave);
-    if (inst_has_dpp(inst)) {
+    if (encoding_is_dpp(inst->encoding)) {
         dpp = route_dpp(wave, inst);
         routing = &dpp;
         lanes->enabled = dpp.enabled;
@@ -371,7 +372,7 @@ static void write_subword(const Lanes *lanes, uint32_t *destination, SubwordSele
                           SdwaUnused unused) {
     unsigned shift = subwords[select].shift, width = subwords[select].width;
     uint32_t kept = unused == UNUSED_PRESERVE ? ~(uint32_t)(low_bits(width) << shift) : 0;
-    FOR_EACH_LANE(lane, lanes->enabled) {
+    FOR_EACH_LANE (lane, lanes->enabled) {
         uint64_t bits = lanes->results[lane].u & low_bits(MIN(width, lanes->width));
         if (unused == UNUSED_SEXT)
             bits = (uint64_t)sign_extend(bits, width);
@@ -396,7 +397,7 @@ static void write_dword(const Lanes *lanes, uint32_t *destination, unsigned shif
             destination[lane] = (uint32_t)(lanes->results[lane].u >> shift);
         return;
     }
-    FOR_EACH_LANE(lane, lanes->enabled) {
+    FOR_EACH_LANE (lane, lanes->enabled) {
         destination[lane] = (uint32_t)(lanes->results[lane].u >> shift);
     }
 }
@@ -405,7 +406,7 @@ static void write_vector_result(const Lanes *lanes) {
     const Inst *inst = lanes->inst;
     Operand result = inst_defs(inst)[0];
     if (lanes->wave->indexes_vgprs)
-        result = indexed_operand(lanes->wave, result, INDEXED_RESULT);
+        result = indexed_operand(lanes->wave, result, GPR_INDEXED_RESULT);
     uint32_t *low = vector_dword(lanes->wave, result, 0);
     bool is_packed = lanes->row->flags & PACKED;
     if (inst->encoding == ENCODING_SDWA && !is_packed && result.dwords == 1)

@@ -81,7 +81,6 @@ typedef struct {
     uint64_t enabled;
 } LaneRouting;
 
-bool inst_has_dpp(const Inst *inst);
 LaneRouting route_dpp(const Wave *wave, const Inst *inst);
 
 // An element of a dot product or a matrix. 8-bit floats are in the chip's flavour.

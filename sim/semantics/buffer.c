@@ -151,7 +151,7 @@ static void convert(Wave *wave, const Inst *inst, const Semantics *row) {
     buffer.access.piece_size = texel_bytes(format);
     TexelRegisters registers = {wave, inst, format, (unsigned)low_bits(row->size),
                                 row->flags & HALF_COMPONENTS};
-    FOR_EACH_LANE(lane, active_lanes(wave)) {
+    FOR_EACH_LANE (lane, active_lanes(wave)) {
         Location location = locate(&buffer.access, lane, 0);
         if (row->flags & LOAD)
             write_texel_result(&registers, lane, load_texel(wave, lane, format, location));

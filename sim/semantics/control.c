@@ -1,7 +1,7 @@
 // Program flow, the exec mask, barriers and the hardware registers.
-#include "host.h"
+#include "machine/spaces.h"
+#include "runtime/host.h"
 #include "semantics.h"
-#include "spaces.h"
 
 typedef enum {
     ALWAYS,
@@ -24,19 +24,11 @@ enum {
 };
 
 enum {
-    HARDWARE_MODE = 1,
-    HARDWARE_APERTURES = 15,
-    HARDWARE_FLAT_SCRATCH = 20,
-    HARDWARE_FLAT_SCRATCH_HI = 21,
-    HARDWARE_CYCLES = 29,
-    HARDWARE_CYCLES_HI = 30,
-
     MESSAGE_INTERRUPT = 1,
     MESSAGE_RELEASE_VGPRS = 3,
     MESSAGE_GET_TIME = 131,
     TRAP_DEBUG = 3,
     FAULTY_BRANCH_OFFSET = 0x3F,
-    INDEX_MODE_SHIFT = 12, // In M0, above the index.
 };
 
 static uint64_t source(const Wave *wave, const Inst *inst, unsigned index) {
@@ -145,19 +137,19 @@ static void signal_and_await_barrier(Wave *wave, const Inst *inst, const Semanti
 }
 
 static uint32_t *writable_hardware_register(Wave *wave, unsigned id) {
-    if (id == HARDWARE_MODE)
+    if (id == HARDWARE_REG_MODE)
         return &wave->mode;
-    bool is_flat_scratch = id == HARDWARE_FLAT_SCRATCH || id == HARDWARE_FLAT_SCRATCH_HI;
+    bool is_flat_scratch = id == HARDWARE_REG_FLAT_SCRATCH || id == HARDWARE_REG_FLAT_SCRATCH_HI;
     if (!is_flat_scratch || wave->chip->family < FAMILY_GFX10)
         wave_fault(wave, NO_LANE, "this access to hardware register %u is not simulated", id);
-    return &wave->sgprs[REG_FLAT_SCRATCH + id - HARDWARE_FLAT_SCRATCH];
+    return &wave->sgprs[REG_FLAT_SCRATCH + id - HARDWARE_REG_FLAT_SCRATCH];
 }
 
 static uint32_t hardware_register(Wave *wave, unsigned id) {
     switch (id) {
-    case HARDWARE_APERTURES: return LDS_APERTURE >> 48 << 16 | SCRATCH_APERTURE >> 48;
-    case HARDWARE_CYCLES: return (uint32_t)wave->machine->steps_run;
-    case HARDWARE_CYCLES_HI: return (uint32_t)(wave->machine->steps_run >> 32);
+    case HARDWARE_REG_APERTURES: return LDS_APERTURE >> 48 << 16 | SCRATCH_APERTURE >> 48;
+    case HARDWARE_REG_CYCLES: return (uint32_t)wave->machine->steps_run;
+    case HARDWARE_REG_CYCLES_HI: return (uint32_t)(wave->machine->steps_run >> 32);
     default: return *writable_hardware_register(wave, id);
     }
 }
@@ -165,17 +157,18 @@ static uint32_t hardware_register(Wave *wave, unsigned id) {
 static void get_register(Wave *wave, const Inst *inst, const Semantics *row) {
     (void)row;
     uint64_t place = source(wave, inst, 0);
-    uint32_t value = hardware_register(wave, bit_field(place, 0, 6));
+    uint32_t value = hardware_register(wave, bit_field(place, HARDWARE_REG_ID));
     write_scalar(wave, inst_defs(inst)[0],
-                 bit_field(value, bit_field(place, 6, 5), bit_field(place, 11, 5) + 1));
+                 bit_field(value, bit_field(place, HARDWARE_REG_FIRST_BIT),
+                           bit_field(place, HARDWARE_REG_EXTRA_BITS) + 1));
 }
 
 static void set_register(Wave *wave, const Inst *inst, const Semantics *row) {
     (void)row;
     uint64_t place = source(wave, inst, 1);
-    uint32_t *value = writable_hardware_register(wave, bit_field(place, 0, 6));
-    *value = with_field(*value, bit_field(place, 6, 5), bit_field(place, 11, 5) + 1,
-                        source(wave, inst, 0));
+    uint32_t *value = writable_hardware_register(wave, bit_field(place, HARDWARE_REG_ID));
+    *value = with_field(*value, bit_field(place, HARDWARE_REG_FIRST_BIT),
+                        bit_field(place, HARDWARE_REG_EXTRA_BITS) + 1, source(wave, inst, 0));
 }
 
 static void set_vskip(Wave *wave, const Inst *inst, const Semantics *row) {
@@ -193,9 +186,9 @@ static void set_vgpr_indexing(Wave *wave, const Inst *inst, const Semantics *row
     uint32_t *m0 = &wave->sgprs[REG_M0];
     bool turns_on = inst->opcode == OP_S_SET_GPR_IDX_ON;
     if (turns_on || inst->opcode == OP_S_SET_GPR_IDX_IDX)
-        *m0 = with_field(*m0, 0, 8, source(wave, inst, 0));
+        *m0 = with_field(*m0, GPR_INDEX, source(wave, inst, 0));
     if (turns_on || inst->opcode == OP_S_SET_GPR_IDX_MODE)
-        *m0 = with_field(*m0, INDEX_MODE_SHIFT, 4, source(wave, inst, inst->source_count - 1));
+        *m0 = with_field(*m0, GPR_INDEXED_OPERANDS, source(wave, inst, inst->source_count - 1));
     if (turns_on || inst->opcode == OP_S_SET_GPR_IDX_OFF)
         wave->indexes_vgprs = turns_on;
 }

@@ -1,6 +1,8 @@
 // Moves between lanes and between registers: DPP, permutes, swaps and indexed moves.
 #include "alu.h"
 
+#include "isa/form.h"
+
 enum {
     ROW_LANES = 16,
     HALF_WAVE = 32,
@@ -36,10 +38,6 @@ enum {
     INDEXES_RESULT = 2,
     SPLITS_INDEX = 4, // M0 holds one index for each.
 };
-
-bool inst_has_dpp(const Inst *inst) {
-    return inst->encoding >= ENCODING_DPP && inst->encoding <= ENCODING_E64_DPP8;
-}
 
 static int quad_source(unsigned selects, int lane) {
     return (lane & ~3) + (int)bit_field(selects, 2 * (lane & 3), 2);
@@ -83,10 +81,10 @@ static void route_lane(LaneRouting *routing, uint64_t lane, int source, uint64_t
 
 LaneRouting route_dpp(const Wave *wave, const Inst *inst) {
     const AluFields *dpp = &inst->alu;
-    bool is_dpp8 = inst->encoding == ENCODING_DPP8 || inst->encoding == ENCODING_E64_DPP8;
+    bool is_dpp8 = encoding_is_dpp8(inst->encoding);
     uint64_t readable = dpp->fetch_inactive ? UINT64_MAX : active_lanes(wave);
     LaneRouting routing = {0};
-    FOR_EACH_LANE(lane, active_lanes(wave)) {
+    FOR_EACH_LANE (lane, active_lanes(wave)) {
         if (is_dpp8)
             route_lane(&routing, lane,
                        (int)(lane / 8 * 8 + bit_field(dpp->dpp_control, lane % 8 * 3, 3)), readable,
@@ -102,9 +100,9 @@ LaneRouting route_dpp(const Wave *wave, const Inst *inst) {
 static void move_routed(Wave *wave, Operand result, Operand source, const LaneRouting *routing) {
     VectorRegister before;
     memcpy(before, vector_dword(wave, source, 0), sizeof before);
-    FOR_EACH_LANE(lane, routing->enabled)
-    vector_dword(wave, result, 0)[lane] =
-        mask_has(routing->reads_zero, lane) ? 0 : before[routing->source_lane[lane]];
+    FOR_EACH_LANE (lane, routing->enabled)
+        vector_dword(wave, result, 0)[lane] =
+            mask_has(routing->reads_zero, lane) ? 0 : before[routing->source_lane[lane]];
 }
 
 static void read_first_lane(Wave *wave, const Inst *inst, const Semantics *row) {
@@ -134,7 +132,7 @@ static void permute_rows(Wave *wave, const Inst *inst, const Semantics *row) {
     const Operand *sources = inst_sources(inst);
     uint64_t readable = inst->alu.fetch_inactive ? UINT64_MAX : active_lanes(wave);
     LaneRouting routing = {0};
-    FOR_EACH_LANE(lane, active_lanes(wave)) {
+    FOR_EACH_LANE (lane, active_lanes(wave)) {
         uint64_t column = lane % ROW_LANES;
         uint64_t select = operand_is_vector(sources[1])
                               ? read_lane(wave, sources[1], lane)
@@ -150,8 +148,8 @@ static void exchange_wave_halves(Wave *wave, const Inst *inst, const Semantics *
     LaneRouting routing = {0};
     if (wave->lane_count == HALF_WAVE)
         return;
-    FOR_EACH_LANE(lane, active_lanes(wave))
-    route_lane(&routing, lane, (int)(lane ^ HALF_WAVE), UINT64_MAX, true);
+    FOR_EACH_LANE (lane, active_lanes(wave))
+        route_lane(&routing, lane, (int)(lane ^ HALF_WAVE), UINT64_MAX, true);
     move_routed(wave, inst_defs(inst)[0], inst_sources(inst)[0], &routing);
 }
 
@@ -176,7 +174,7 @@ static uint8_t *lane_bytes(const Wave *wave, Operand operand, uint64_t lane) {
 }
 
 static void swap_registers(Wave *wave, const Inst *inst, const Semantics *row) {
-    FOR_EACH_LANE(lane, active_lanes(wave)) {
+    FOR_EACH_LANE (lane, active_lanes(wave)) {
         uint8_t *first = lane_bytes(wave, inst_defs(inst)[0], lane);
         uint8_t *second = lane_bytes(wave, inst_defs(inst)[1], lane);
         uint64_t from_first = load_bytes(first, row->size);
@@ -188,7 +186,7 @@ static void swap_registers(Wave *wave, const Inst *inst, const Semantics *row) {
 static void move_two_dwords(Wave *wave, const Inst *inst, const Semantics *row) {
     (void)row;
     const Operand *sources = inst_sources(inst);
-    FOR_EACH_LANE(lane, active_lanes(wave)) {
+    FOR_EACH_LANE (lane, active_lanes(wave)) {
         uint64_t pairs[2] = {read_lane(wave, sources[0], lane), read_lane(wave, sources[1], lane)};
         for (unsigned i = 0; i < 2; i++)
             vector_dword(wave, inst_defs(inst)[0], i)[lane] =
@@ -205,14 +203,14 @@ static void move_indexed(Wave *wave, const Inst *inst, const Semantics *row) {
     if (operand_is_vector(result) && !active_lanes(wave))
         return;
     if (row->variant & INDEXES_SOURCE)
-        source = indexed_register(wave, source, is_split ? bit_field(m0, 0, 10) : m0);
+        source = indexed_register(wave, source, is_split ? bit_field(m0, SPLIT_SOURCE_INDEX) : m0);
     if (row->variant & INDEXES_RESULT)
-        result = indexed_register(wave, result, is_split ? bit_field(m0, 16, 10) : m0);
+        result = indexed_register(wave, result, is_split ? bit_field(m0, SPLIT_RESULT_INDEX) : m0);
     if (!operand_is_vector(result))
         write_scalar(wave, result, read_scalar(wave, source));
     else
-        FOR_EACH_LANE(lane, active_lanes(wave))
-    vector_dword(wave, result, 0)[lane] = (uint32_t)read_lane(wave, source, lane);
+        FOR_EACH_LANE (lane, active_lanes(wave))
+            vector_dword(wave, result, 0)[lane] = (uint32_t)read_lane(wave, source, lane);
 }
 
 // Within a half of the wave.
@@ -235,7 +233,7 @@ static unsigned swizzle_source(unsigned pattern, unsigned lane) {
 static void swizzle(Wave *wave, const Inst *inst, const Semantics *row) {
     (void)row;
     LaneRouting routing = {0};
-    FOR_EACH_LANE(lane, active_lanes(wave)) {
+    FOR_EACH_LANE (lane, active_lanes(wave)) {
         unsigned source = swizzle_source((unsigned)inst->memory.offset, lane % HALF_WAVE);
         route_lane(&routing, lane, (int)((lane & HALF_WAVE) | source % HALF_WAVE),
                    active_lanes(wave), true);
@@ -254,16 +252,16 @@ static unsigned addressed_lane(const Wave *wave, const Inst *inst, uint64_t lane
 // The variant says whether inactive lanes can be read.
 static void permute_backward(Wave *wave, const Inst *inst, const Semantics *row) {
     LaneRouting routing = {0};
-    FOR_EACH_LANE(lane, active_lanes(wave))
-    route_lane(&routing, lane, (int)addressed_lane(wave, inst, lane),
-               row->variant ? UINT64_MAX : active_lanes(wave), true);
+    FOR_EACH_LANE (lane, active_lanes(wave))
+        route_lane(&routing, lane, (int)addressed_lane(wave, inst, lane),
+                   row->variant ? UINT64_MAX : active_lanes(wave), true);
     move_routed(wave, inst_defs(inst)[0], inst_sources(inst)[DS_DATA0], &routing);
 }
 
 static void permute_forward(Wave *wave, const Inst *inst, const Semantics *row) {
     (void)row;
     LaneRouting routing = {.reads_zero = UINT64_MAX, .enabled = active_lanes(wave)};
-    FOR_EACH_LANE(lane, active_lanes(wave)) {
+    FOR_EACH_LANE (lane, active_lanes(wave)) {
         unsigned receiver = addressed_lane(wave, inst, lane);
         routing.source_lane[receiver] = (uint8_t)lane;
         routing.reads_zero &= ~(UINT64_C(1) << receiver);

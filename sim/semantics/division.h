@@ -2,7 +2,7 @@
 #ifndef WAVELC_SIM_DIVISION_H
 #define WAVELC_SIM_DIVISION_H
 
-#include "numbers.h"
+#include "data/numbers.h"
 
 // v_div_scale: `value` is one of the other two. Sets `*rescale` if the quotient is scaled too.
 double scale_for_division(NumberType type, double value, double denominator, double numerator,

@@ -24,8 +24,8 @@ static Space space_of(const Wave *wave, const Inst *inst, uint64_t lane) {
 unsigned flat_spaces_reached(const Wave *wave, const Inst *inst) {
     unsigned spaces = 0;
     if (inst->source_count)
-        FOR_EACH_LANE(lane, active_lanes(wave))
-    spaces |= space_of(wave, inst, lane);
+        FOR_EACH_LANE (lane, active_lanes(wave))
+            spaces |= space_of(wave, inst, lane);
     return spaces;
 }
 

@@ -149,7 +149,7 @@ static void transfer(Wave *wave, const Inst *inst, const Semantics *row) {
         return;
     Image image = image_of(wave, inst);
     TexelRegisters registers = registers_for(wave, inst, image.format);
-    FOR_EACH_LANE(lane, active_lanes(wave)) {
+    FOR_EACH_LANE (lane, active_lanes(wave)) {
         Location location = locate_lane(wave, inst, row, &image, lane);
         if (row->flags & LOAD)
             write_texel_result(&registers, lane, load_texel(wave, lane, image.format, location));
@@ -201,7 +201,7 @@ static void report_size(Wave *wave, const Inst *inst, const Semantics *row) {
     if (image.type == IMAGE_1D_ARRAY)
         size = (Texel){{image.size[0], image.size[2], 1, 1}};
     TexelRegisters registers = registers_for(wave, inst, image.format);
-    FOR_EACH_LANE(lane, active_lanes(wave)) {
+    FOR_EACH_LANE (lane, active_lanes(wave)) {
         AddressReader reader = {wave, inst, lane, 0};
         if (next_address_value(&reader, inst->memory.flags & MEMORY_A16) != 0)
             wave_fault(wave, lane, "the image has no such level");

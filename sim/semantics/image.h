@@ -3,7 +3,7 @@
 #define WAVELC_SIM_IMAGE_H
 
 #include "access.h"
-#include "image_descriptors.h"
+#include "data/image_descriptors.h"
 
 enum {
     HALF_COMPONENTS = 1 << 7, // A flag beside those of access.h, for a buffer's D16 forms.

@@ -43,8 +43,8 @@ static void count_lanes(Wave *wave, const Inst *inst, const Semantics *row) {
     uint64_t address = (wave->sgprs[REG_M0] & UINT16_MAX) + (uint64_t)inst->memory.offset;
     uint64_t old = apply_atomic(wave, NO_LANE, row, (Location){SPACE_LDS, address},
                                 count_ones(active_lanes(wave)), 0);
-    FOR_EACH_LANE(lane, active_lanes(wave))
-    vector_dword(wave, inst_defs(inst)[0], 0)[lane] = (uint32_t)old;
+    FOR_EACH_LANE (lane, active_lanes(wave))
+        vector_dword(wave, inst_defs(inst)[0], 0)[lane] = (uint32_t)old;
 }
 
 // clang-format off

@@ -20,6 +20,7 @@ enum {
     MATRIX_B = 1,
     MATRIX_C = 2,
 
+    BLOCK_COUNT = 0xFF,         // Of a row's flags.
     TRUNCATES_INPUTS = 1 << 15, // To xf32, which has 10 bits of fraction.
     XF32_MASK = ~0x1FFF,
 };
@@ -220,14 +221,14 @@ static double sum_for_mfma(const Product *product, const AluFields *fields, unsi
                           CHUNK_BITS / type_bits(row->sources[MATRIX_B]));
     double sum = 0;
     for (unsigned first = row->size * block; first < MAX_LANES;
-         first += row->size * (row->flags & UINT8_MAX))
+         first += row->size * (row->flags & BLOCK_COUNT))
         sum += sum_run(product, broadcast_a(fields, first + i), broadcast_b(fields, first + j));
     return sum;
 }
 
 // "General input and output layout" in the CDNA3 manual. For f64, blgp negates A, B and C instead.
 static void execute_mfma(Wave *wave, const Inst *inst, const Semantics *row) {
-    unsigned side = row->size, blocks = row->flags & UINT8_MAX, is_double = row->result == F64;
+    unsigned side = row->size, blocks = row->flags & BLOCK_COUNT, is_double = row->result == F64;
     unsigned runs = MAX_LANES / (side * blocks), height = is_double ? 1 : 4;
     unsigned blocks_per_item = MAX(MAX_LANES * height / (side * side), 1);
     unsigned rows_per_item = MAX_LANES / blocks_per_item / side;

@@ -181,7 +181,7 @@ static void execute(Wave *wave, const Inst *inst, const Semantics *row) {
     TexelRegisters registers = {wave, inst, sampling.image.format,
                                 gathers ? (unsigned)low_bits(COMPONENTS) : inst->memory.dmask,
                                 inst->memory.flags & MEMORY_D16};
-    FOR_EACH_LANE(lane, active_lanes(wave)) {
+    FOR_EACH_LANE (lane, active_lanes(wave)) {
         sampling.lane = lane;
         read_address(&sampling);
         write_texel_result(&registers, lane, gathers ? gather(&sampling) : filter(&sampling));

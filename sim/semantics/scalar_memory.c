@@ -2,8 +2,7 @@
 #include "access.h"
 
 enum {
-    MAX_SCALAR_DWORDS = 16,
-    RESOURCE_DWORDS = 4,
+    MAX_SCALAR_DWORDS = 16
 };
 
 typedef struct {

@@ -53,7 +53,7 @@ static void convert(Wave *wave, const Inst *inst, const Semantics *row) {
     Operand result = inst_defs(inst)[0];
     unsigned width = type_bits(row->result);
     unsigned first_bit = result.modifiers & MOD_HIGH ? 16 : 8U * inst->alu.byte_select;
-    FOR_EACH_LANE(lane, active_lanes(wave)) {
+    FOR_EACH_LANE (lane, active_lanes(wave)) {
         uint32_t dwords[MOST_RESULT_DWORDS] = {vector_dword(wave, result, 0)[lane]};
         double scale = scale_in(wave, inst, row, (unsigned)lane);
         for (unsigned i = 0, at = first_bit; i < row->variant; i++) {

@@ -3,8 +3,8 @@
 #ifndef WAVELC_SIM_SEMANTICS_H
 #define WAVELC_SIM_SEMANTICS_H
 
-#include "registers.h"
-#include "report.h"
+#include "machine/registers.h"
+#include "machine/report.h"
 
 enum {
     MAX_ALU_SOURCES = 4

@@ -180,17 +180,15 @@ static void before_step(void *context, const Wave *wave, const Step *step) {
 
 static void start_recording_wave(void *context, const Wave *wave) {
     Recorder *recorder = context;
-    Machine *machine = recorder->machine;
-    if (!recorder->waves)
-        recorder->waves = NEW_ARRAY(machine->arena, WaveRecord, machine->wave_count);
     recorder->waves[wave->index] = (WaveRecord){0};
-    vec_push(machine->arena, &recorder->traces, (Trace){0});
+    vec_push(recorder->machine->arena, &recorder->traces, (Trace){0});
 }
 
 Observer recording_observer(Machine *machine, Observer checking) {
     Recorder *recorder = NEW(machine->arena, Recorder);
     recorder->machine = machine;
     recorder->checker = checking.context;
+    recorder->waves = NEW_ARRAY(machine->arena, WaveRecord, machine->wave_count);
     recorder->costs = NEW_ARRAY(machine->arena, Cost *, machine->code_words + 1);
     return (Observer){.start_wave = start_recording_wave,
                       .before_step = before_step,

@@ -3,7 +3,7 @@
 #ifndef WAVELC_SIM_TIMING_H
 #define WAVELC_SIM_TIMING_H
 
-#include "machine.h"
+#include "machine/machine.h"
 
 // It must come after the checking observer, from which it learns what each step waits for.
 Observer recording_observer(Machine *machine, Observer checking);

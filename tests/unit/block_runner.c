@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "isa/form.h"
+#include "run.h"
 #include "semantics/semantics.h"
 
 enum {
@@ -96,10 +97,10 @@ static void execute(const Inst *original, uint64_t seed) {
         const Semantics *row = bench.machine.semantics[inst->opcode];
         row->execute(&bench.wave, inst, row);
     } else if (operand_is_vector(result)) {
-        FOR_EACH_LANE(lane, active_lanes(&bench.wave))
-        for (unsigned i = 0; i < result.dwords; i++)
-            vector_dword(&bench.wave, inst->operands[0], i)[lane] =
-                (uint32_t)(read_lane(&bench.wave, inst->operands[1], lane) >> 32 * i);
+        FOR_EACH_LANE (lane, active_lanes(&bench.wave))
+            for (unsigned i = 0; i < result.dwords; i++)
+                vector_dword(&bench.wave, inst->operands[0], i)[lane] =
+                    (uint32_t)(read_lane(&bench.wave, inst->operands[1], lane) >> 32 * i);
     } else {
         write_scalar(&bench.wave, inst->operands[0], read_scalar(&bench.wave, inst->operands[1]));
     }
@@ -123,8 +124,8 @@ void run_block(const Inst *insts, uint32_t count, uint64_t seed, RegisterValue *
             continue;
         }
         // A temporary has no particular value in the lanes that are off.
-        FOR_EACH_LANE(lane, operand_is_vector(result) ? active_lanes(&bench.wave) : 1)
-        for (unsigned dword = 0; dword < result.dwords; dword++)
-            results[i][dword][lane] = bench.temps[result.temp][dword][lane];
+        FOR_EACH_LANE (lane, operand_is_vector(result) ? active_lanes(&bench.wave) : 1)
+            for (unsigned dword = 0; dword < result.dwords; dword++)
+                results[i][dword][lane] = bench.temps[result.temp][dword][lane];
     }
 }

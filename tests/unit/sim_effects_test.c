@@ -1,9 +1,10 @@
 // The simulator's semantics and the opcode table are written apart. Here every simulated opcode
 // runs in random forms on garbage, and may change only the registers that the table says it writes.
 #include "isa/assembly.h"
+#include "machine/spaces.h"
 #include "random_inst.h"
+#include "run.h"
 #include "semantics/semantics.h"
-#include "spaces.h"
 
 #include <stdarg.h>
 

@@ -28,9 +28,9 @@ def buffer(contents=None, expect=None, **more):
     return argument if expect is None else argument | {"expect": saved(expect)}
 
 
-def image(type_, contents=None, expect=None, channels="rgba", normalised=False):
+def image(type_, contents=None, expect=None, channels="rgba", normalized=False):
     size = (expect if contents is None else contents).shape[-2::-1]
-    form = {"type": type_, "size": size, "channels": channels, "normalised": normalised}
+    form = {"type": type_, "size": size, "channels": channels, "normalized": normalized}
     return buffer(contents, expect, image=form)
 
 
@@ -45,12 +45,12 @@ def texel_at(texels, indices, addressing):
     return texels[tuple(reversed(place))]
 
 
-def sample(texels, is_array, point, normalised, addressing, filter):
+def sample(texels, is_array, point, normalized, addressing, filter):
     """As OpenCL's specification has it."""
     axes = texels.ndim - 1 - is_array
     if is_array:
         texels = texels[np.clip(int(np.rint(point[axes])), 0, len(texels) - 1)]
-    point = point[:axes] * (texels.shape[-2::-1] if normalised else 1)
+    point = point[:axes] * (texels.shape[-2::-1] if normalized else 1)
     if filter == "nearest":
         return texel_at(texels, np.floor(point).astype(int), addressing)
     low, fraction = np.divmod(point - 0.5, 1)
@@ -76,7 +76,7 @@ def sampling_launches():
         points = np.float32(rng.integers(-64, 192, (64, 4)) * 2 + 1) / 64
         samplers = [given, (False, "clamp_to_edge", "linear"), (True, "mirrored_repeat", "nearest")]
         wanted = [[sample(texels, "array" in type_, at, *s) for s in samplers] for at in points]
-        sampler = dict(zip(("normalised", "addressing", "filter"), given, strict=True))
+        sampler = dict(zip(("normalized", "addressing", "filter"), given, strict=True))
         result = buffer(expect=np.float32(wanted), tolerance=1e-6)
         yield (
             f"sample_{type_}",
@@ -139,7 +139,7 @@ def instruction_launches(generation):
     octets = rng.integers(0, 256, (64, 4), np.uint8)
     as_told = np.hstack([octets.view(np.int16), np.tile([0, 1], (64, 1))])
     rows = np.float32([as_told, octets / 255 * [1, 1, 1, 0]])
-    yield "typed", [image("1d_buffer", octets, normalised=True), buffer(expect=rows)]
+    yield "typed", [image("1d_buffer", octets, normalized=True), buffer(expect=rows)]
 
     if generation >= 9:
         turned = np.float32(np.float16(one)).transpose(1, 0, 2)[..., [3, 2]]

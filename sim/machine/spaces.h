@@ -17,6 +17,8 @@
 // Makes the bytes reachable, and returns their address.
 uint64_t map_allocation(Machine *machine, const char *name, Bytes contents, bool writable);
 
+void fill_with_garbage(Machine *machine, void *bytes, size_t size);
+
 // Where the scratch of a wave lies for the instructions that take its address.
 static inline uint64_t wave_scratch_offset(const Wave *wave) {
     // From 1, so that code which forgets to add the offset is caught in the first wave too.

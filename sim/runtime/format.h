@@ -3,7 +3,7 @@
 #define WAVELC_SIM_FORMAT_H
 
 #include "base/buffer.h"
-#include "files.h"
+#include "data/bytes.h"
 
 #include <stdio.h>
 

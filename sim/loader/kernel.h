@@ -3,7 +3,7 @@
 #define WAVELC_SIM_KERNEL_H
 
 #include "code_object.h"
-#include "launch.h"
+#include "launch/launch.h"
 
 // The user SGPRs, in the order of their descriptor bits and of their registers.
 typedef enum {
@@ -63,9 +63,5 @@ typedef struct {
 
 // Also refuses a launch that the kernel's metadata forbids.
 Kernel find_kernel(const CodeObject *object, const Launch *launch);
-
-static inline uint32_t bit_field(uint64_t word, unsigned low, unsigned width) {
-    return (uint32_t)((word >> low) & low_bits(width));
-}
 
 #endif

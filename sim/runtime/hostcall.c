@@ -3,8 +3,8 @@
 // clear the packet's flag. The answer is in the first words.
 #include "format.h"
 #include "host.h"
-#include "report.h"
-#include "spaces.h"
+#include "machine/report.h"
+#include "machine/spaces.h"
 
 #include <inttypes.h>
 

@@ -1,23 +1,7 @@
-// Images and samplers as arguments: their part of a launch file, and the objects that ROCm's
-// runtime passes a pointer to.
-#include "host.h"
-#include "image_descriptors.h"
-#include "launch_reader.h"
-#include "spaces.h"
+// Images and samplers in a launch file.
+#include "reader.h"
 
-// After the descriptor comes what the device library reads to answer queries.
-typedef struct {
-    uint32_t descriptor[IMAGE_WORDS];
-    uint32_t channel_type; // These two in HSA's numbers.
-    uint32_t channel_order;
-    uint32_t width;
-    uint32_t unused;
-} ImageObject;
-
-typedef struct ImageArgument {
-    Image image;
-    ImageObject object;
-} ImageArgument;
+#include "base/buffer.h"
 
 static const struct {
     const char *name;
@@ -79,13 +63,13 @@ static size_t find_row(const LaunchReader *reader, const void *table, size_t cou
                   buffer_c_string(&names));
 }
 
-static size_t find_channel_type(const LaunchReader *reader, NumberType element, bool normalised) {
+static size_t find_channel_type(const LaunchReader *reader, NumberType element, bool normalized) {
     for (size_t i = 0; i < COUNT_OF(channel_types); i++)
         if (channel_types[i].element == element &&
-            (channel_types[i].kind <= CHANNEL_SNORM) == normalised)
+            (channel_types[i].kind <= CHANNEL_SNORM) == normalized)
             return i;
-    refuse_launch(reader, normalised
-                              ? "only integers of 8 or 16 bits can be \"normalised\""
+    refuse_launch(reader, normalized
+                              ? "only integers of 8 or 16 bits can be \"normalized\""
                               : "an image's elements are f16, f32, or integers up to 32 bits");
 }
 
@@ -104,12 +88,12 @@ static void read_size(const LaunchReader *reader, const json_t *list, unsigned c
 void read_image(const LaunchReader *reader, json_t *object, Argument *buffer) {
     const char *type_name = NULL, *order_name = "rgba";
     json_t *size = NULL;
-    int normalised = false;
+    int normalized = false;
     unpack(reader, object, "{s:s, s:o, s?s, s?b}", "type", &type_name, "size", &size, "channels",
-           &order_name, "normalised", &normalised);
+           &order_name, "normalized", &normalized);
     size_t type = FIND_ROW(reader, image_types, "type", type_name);
     size_t order = FIND_ROW(reader, channel_orders, "channels", order_name);
-    size_t channel = find_channel_type(reader, buffer->type, normalised);
+    size_t channel = find_channel_type(reader, buffer->type, normalized);
     unsigned channels = channel_orders[order].channels;
     Image image = {.type = image_types[type].type,
                    .format = {layout_of_channels(channels, type_bits(buffer->type)),
@@ -120,39 +104,21 @@ void read_image(const LaunchReader *reader, json_t *object, Argument *buffer) {
     if (texels * texel_bytes(image.format) != buffer->contents.size)
         refuse_launch(reader, "this image needs a \"count\" of %zu", texels * channels);
 
-    ImageArgument argument = {image,
-                              {.channel_type = channel_types[channel].hsa_number,
-                               .channel_order = channel_orders[order].hsa_number,
-                               .width = image.size[0]}};
+    ImageArgument argument = {image, channel_types[channel].hsa_number,
+                              channel_orders[order].hsa_number};
     buffer->image = arena_copy(reader->arena, &argument, sizeof argument);
 }
 
 Argument read_sampler(const LaunchReader *reader, json_t *object) {
     const char *addressing = "none", *filter = "nearest";
-    int normalised = false;
-    unpack(reader, object, "{s:{s?b, s?s, s?s}}", "sampler", "normalised", &normalised,
+    int normalized = false;
+    unpack(reader, object, "{s:{s?b, s?s, s?s}}", "sampler", "normalized", &normalized,
            "addressing", &addressing, "filter", &filter);
     Sampler *sampler = NEW(reader->arena, Sampler);
-    sampler->counts_texels = !normalised;
+    sampler->counts_texels = !normalized;
     sampler->magnifying = sampler->minifying = (Filter)FIND_ROW(reader, filters, "filter", filter);
     size_t mode = FIND_ROW(reader, addressing_modes, "addressing", addressing);
     for (unsigned axis = 0; axis < AXES; axis++)
         sampler->wrapping[axis] = addressing_modes[mode].wrapping;
     return (Argument){.sampler = sampler};
-}
-
-uint64_t map_image(Machine *machine, const ImageArgument *argument, uint64_t texels) {
-    ImageObject *object = arena_copy(machine->arena, &argument->object, sizeof *object);
-    Image image = argument->image;
-    image.address = texels;
-    encode_image(&machine->kernel->chip, &image, object->descriptor);
-    return map_allocation(machine, "an image's descriptor",
-                          (Bytes){(uint8_t *)object, sizeof *object}, false);
-}
-
-uint64_t map_sampler(Machine *machine, const Sampler *sampler) {
-    uint32_t *words = NEW_ARRAY(machine->arena, uint32_t, SAMPLER_WORDS);
-    encode_sampler(sampler, words);
-    return map_allocation(machine, "a sampler",
-                          (Bytes){(uint8_t *)words, SAMPLER_WORDS * sizeof *words}, false);
 }

@@ -1,6 +1,6 @@
 #include "format.h"
 
-#include "numbers.h"
+#include "data/numbers.h"
 
 #include <ctype.h>
 

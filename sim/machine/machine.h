@@ -3,7 +3,7 @@
 #define WAVELC_SIM_MACHINE_H
 
 #include "isa/inst.h"
-#include "kernel.h"
+#include "loader/kernel.h"
 
 enum {
     MAX_LANES = 64,
@@ -89,8 +89,9 @@ struct Machine {
     uint32_t user_sgprs[MAX_USER_SGPRS];
     unsigned user_sgprs_filled;
     uint32_t scratch_size; // Per lane.
+    unsigned wave_count;   // In each work-group.
 
-    // The host's side: see host.h.
+    // The host's side: see runtime/host.h.
     Bytes printf_buffer;
     struct Hostcalls *hostcalls;
     uint64_t heap_address;
@@ -99,7 +100,6 @@ struct Machine {
     uint32_t group_id[AXES];
     Bytes lds;
     Wave *waves;
-    unsigned wave_count;
 
     // The code.
     const Semantics *semantics[OP_COUNT];
@@ -110,16 +110,7 @@ struct Machine {
     bool names_flat_scratch;
 };
 
-// Sets up what a runtime would: buffers, kernel arguments, the dispatch packet, the queue.
-void prepare_dispatch(Machine *machine);
 // Gives a wave of the current group the state that the descriptor asks for, and garbage elsewhere.
 void start_wave(Wave *wave);
-void run_dispatch(Machine *machine);
-
-void prepare_decoding(Machine *machine);
-// The step at the wave's pc. A fault if there is none that this kernel may run.
-const Step *fetch_step(Wave *wave);
-
-void fill_with_garbage(Machine *machine, void *bytes, size_t size);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef WAVELC_SIM_CODE_OBJECT_H
 #define WAVELC_SIM_CODE_OBJECT_H
 
-#include "files.h"
+#include "data/files.h"
 #include "isa/chip.h"
 
 #include <jansson.h>

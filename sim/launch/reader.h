@@ -18,7 +18,7 @@ void unpack(const LaunchReader *reader, json_t *object, const char *format, ...)
 uint32_t read_count(const LaunchReader *reader, const json_t *number, const char *name,
                     uint32_t least, uint32_t greatest);
 
-// image_arguments.c
+// images.c
 
 // Makes an image of a buffer.
 void read_image(const LaunchReader *reader, json_t *object, Argument *buffer);

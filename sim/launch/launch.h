@@ -2,12 +2,12 @@
 #ifndef WAVELC_SIM_LAUNCH_H
 #define WAVELC_SIM_LAUNCH_H
 
-#include "files.h"
-#include "numbers.h"
+#include "data/files.h"
+#include "data/image_descriptors.h"
+#include "data/numbers.h"
 
 enum {
-    AXES = 3,
-    MAX_GROUP_SIZE = 1024,
+    MAX_GROUP_SIZE = 1024
 };
 
 // How far a float may be from the expected one. Being within any of the three is enough.
@@ -19,14 +19,20 @@ typedef struct {
 } Tolerance;
 
 typedef struct {
+    Image layout;          // Without an address.
+    uint32_t channel_type; // These two in HSA's numbers.
+    uint32_t channel_order;
+} ImageArgument;
+
+typedef struct {
     bool is_buffer;
     NumberType type;
     Bytes contents; // A buffer's elements, which the kernel changes in place, or the value.
     Bytes expected; // NULL bytes if nothing is expected.
     Bytes mask;     // The bits that are compared; NULL bytes for all.
     Tolerance tolerance;
-    const struct ImageArgument *image; // If the buffer holds the texels of one.
-    const struct Sampler *sampler;
+    const ImageArgument *image; // If the buffer holds the texels of one.
+    const Sampler *sampler;
 } Argument;
 
 typedef struct {

@@ -2,10 +2,10 @@
 #ifndef WAVELC_SIM_IMAGE_DESCRIPTORS_H
 #define WAVELC_SIM_IMAGE_DESCRIPTORS_H
 
-#include "launch.h"
 #include "texels.h"
 
 enum {
+    AXES = 3, // Of an image, and of a grid.
     IMAGE_WORDS = 8,
     SAMPLER_WORDS = 4,
     MAX_IMAGE_SIDE = 1 << 14,
@@ -24,7 +24,7 @@ typedef enum {
 } ImageType;
 
 // Texels lie row after row and layer after layer, without gaps.
-typedef struct Image {
+typedef struct {
     uint64_t address;
     ImageType type;
     TexelFormat format;
@@ -54,7 +54,7 @@ typedef enum {
     BORDER_OPAQUE_WHITE,
 } Border;
 
-typedef struct Sampler {
+typedef struct {
     Wrapping wrapping[AXES];
     bool counts_texels; // Otherwise coordinates run from 0 to 1.
     bool truncates;     // The nearest texel is found without rounding the coordinate first.

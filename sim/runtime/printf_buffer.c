@@ -4,7 +4,7 @@
 //   entry "0:0:HASH,FORMAT"; and the arguments.
 #include "format.h"
 #include "host.h"
-#include "spaces.h"
+#include "machine/spaces.h"
 
 #include <inttypes.h>
 #include <stdio.h>

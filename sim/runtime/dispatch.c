@@ -1,6 +1,6 @@
 // What a runtime and the command processor do before the first wave starts.
 #include "host.h"
-#include "spaces.h"
+#include "machine/spaces.h"
 
 enum {
     DYNAMIC_STACK_BYTES = 16 << 10, // Per lane, as ROCm's runtime gives by default.
@@ -36,7 +36,7 @@ typedef struct {
     uint64_t lds_size;
 } Dispatch;
 
-// The rest are 0: remainders truly, and buffers that no host stands behind.
+// Any other is 0. That is right for the remainders, and makes a null pointer of the other buffers.
 static uint64_t hidden_value(const Dispatch *dispatch, const char *kind) {
     if (strcmp(kind, "hidden_printf_buffer") == 0)
         return map_printf_buffer(dispatch->machine);
@@ -229,6 +229,8 @@ static void fill_user_sgprs(const Dispatch *dispatch) {
 }
 
 void prepare_dispatch(Machine *machine) {
+    unsigned lanes = machine->kernel->chip.wave_size;
+    machine->wave_count = (launch_items_per_group(machine->launch) + lanes - 1) / lanes;
     Dispatch dispatch = {.machine = machine,
                          .queue_address = map_queue(machine),
                          .lds_size =

@@ -4,6 +4,34 @@
 
 #include "machine.h"
 
+// Each field is its lowest bit and its width, for bit_field.
+// The immediate of s_getreg and s_setreg:
+#define HARDWARE_REG_ID 0, 6
+#define HARDWARE_REG_FIRST_BIT 6, 5
+#define HARDWARE_REG_EXTRA_BITS 11, 5
+// M0 after s_set_gpr_idx_on. The operands have a bit each: three sources, then the result.
+#define GPR_INDEX 0, 8
+#define GPR_INDEXED_OPERANDS 12, 4
+// M0 for the "movrelsd_2" instructions:
+#define SPLIT_SOURCE_INDEX 0, 10
+#define SPLIT_RESULT_INDEX 16, 10
+
+enum {
+    GPR_INDEXED_RESULT = 3,
+    RESOURCE_DWORDS = 4, // Of a buffer.
+};
+
+enum {
+    HARDWARE_REG_MODE = 1,
+    HARDWARE_REG_STATUS = 2,
+    HARDWARE_REG_STATE_PRIV = 4,
+    HARDWARE_REG_APERTURES = 15,
+    HARDWARE_REG_FLAT_SCRATCH = 20,
+    HARDWARE_REG_FLAT_SCRATCH_HI = 21,
+    HARDWARE_REG_CYCLES = 29,
+    HARDWARE_REG_CYCLES_HI = 30,
+};
+
 // `lane` takes the number of each set bit of `mask` in turn.
 #define FOR_EACH_LANE(lane, mask)                                                                  \
     for (uint64_t lane##s_left = (mask), lane = 0;                                                 \

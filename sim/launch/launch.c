@@ -1,9 +1,9 @@
-#include "launch_reader.h"
+#include "launch.h"
 
 #include "base/buffer.h"
+#include "reader.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,33 +13,6 @@ static const struct {
 } type_names[] = {{"i8", I8},   {"u8", U8},     {"i16", I16}, {"u16", U16},
                   {"i32", I32}, {"u32", U32},   {"i64", I64}, {"u64", U64},
                   {"f16", F16}, {"bf16", BF16}, {"f32", F32}, {"f64", F64}};
-
-void refuse_launch(const LaunchReader *reader, const char *format, ...) {
-    char cause[512];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    fail_at(reader->arena->failure, NO_POSITION, "%s: %s%s", reader->path, reader->place, cause);
-}
-
-void unpack(const LaunchReader *reader, json_t *object, const char *format, ...) {
-    json_error_t error;
-    va_list arguments;
-    va_start(arguments, format);
-    int status = json_vunpack_ex(object, &error, JSON_STRICT, format, arguments);
-    va_end(arguments);
-    if (status != 0)
-        refuse_launch(reader, "%s", error.text);
-}
-
-uint32_t read_count(const LaunchReader *reader, const json_t *number, const char *name,
-                    uint32_t least, uint32_t greatest) {
-    json_int_t value = json_integer_value(number);
-    if (!json_is_integer(number) || value < least || value > greatest)
-        refuse_launch(reader, "\"%s\" needs whole numbers from %u to %u", name, least, greatest);
-    return (uint32_t)value;
-}
 
 static void read_extents(const LaunchReader *reader, const json_t *list, const char *name,
                          uint32_t least, uint32_t greatest, uint32_t extents[AXES]) {

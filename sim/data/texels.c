@@ -1,6 +1,6 @@
 #include "texels.h"
 
-#include "files.h"
+#include "bytes.h"
 #include "numbers.h"
 
 #include <math.h>

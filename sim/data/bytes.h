@@ -1,20 +1,13 @@
-// Whole files in and out. An error names the file and unwinds through the arena's Failure.
-#ifndef WAVELC_SIM_FILES_H
-#define WAVELC_SIM_FILES_H
+// A range of memory, and the numbers in it.
+#ifndef WAVELC_SIM_BYTES_H
+#define WAVELC_SIM_BYTES_H
 
-#include "base/arena.h"
-
-enum {
-    MAX_FILE_BYTES = 1 << 30
-};
+#include "base/common.h"
 
 typedef struct {
     uint8_t *bytes;
     size_t size;
 } Bytes;
-
-Bytes read_whole_file(Arena *arena, const char *path);
-void write_whole_file(Failure *failure, const char *path, Bytes contents);
 
 // The host is little-endian, like the GPU.
 static inline uint64_t load_bytes(const uint8_t *bytes, unsigned size) {
@@ -25,6 +18,10 @@ static inline uint64_t load_bytes(const uint8_t *bytes, unsigned size) {
 
 static inline void store_bytes(uint8_t *bytes, uint64_t value, unsigned size) {
     memcpy(bytes, &value, size);
+}
+
+static inline uint32_t bit_field(uint64_t word, unsigned low, unsigned width) {
+    return (uint32_t)((word >> low) & low_bits(width));
 }
 
 #endif

@@ -114,6 +114,21 @@ double fma_for_narrowing(double a, double b, double c) {
     return double_from_bits((error > 0) == (sum > 0) ? bits + 1 : bits - 1);
 }
 
+// For floats of up to 8 bits: from the bits below the sign to their value, and back with rounding.
+
+static double magnitude_value(NumberType type, int bias, int magnitude) {
+    int fraction_bits = number_formats[type].fraction_bits;
+    int exponent = MAX(magnitude >> fraction_bits, 1);
+    return ldexp(magnitude - ((exponent - 1) << fraction_bits), exponent - bias - fraction_bits);
+}
+
+static int nearest_magnitude(NumberType type, int bias, double size) {
+    int fraction_bits = number_formats[type].fraction_bits;
+    int exponent = size == 0 ? 1 : MAX(ilogb(size) + bias, 1);
+    int significand = (int)rint(ldexp(size, fraction_bits + bias - exponent));
+    return ((exponent - 1) << fraction_bits) + significand;
+}
+
 static int float8_bias(NumberType type, bool unsigned_zero) {
     return (type == FP8 ? 7 : 15) + unsigned_zero;
 }
@@ -125,10 +140,7 @@ double widen_float8(NumberType type, unsigned bits, bool unsigned_zero) {
         return NAN;
     if (!unsigned_zero && type == BF8 && magnitude >= BF8_INFINITY)
         return magnitude == BF8_INFINITY ? sign * INFINITY : NAN;
-    int fraction_bits = number_formats[type].fraction_bits;
-    int exponent = MAX((int)magnitude >> fraction_bits, 1);
-    int significand = (int)magnitude - ((exponent - 1) << fraction_bits);
-    return sign * ldexp(significand, exponent - float8_bias(type, unsigned_zero) - fraction_bits);
+    return sign * magnitude_value(type, float8_bias(type, unsigned_zero), (int)magnitude);
 }
 
 unsigned narrow_float8(NumberType type, double value, bool unsigned_zero, bool saturate) {
@@ -138,11 +150,7 @@ unsigned narrow_float8(NumberType type, double value, bool unsigned_zero, bool s
     if (!isfinite(value))
         return isnan(value) ? nan : infinity;
 
-    int fraction_bits = number_formats[type].fraction_bits;
-    int bias = float8_bias(type, unsigned_zero);
-    int exponent = value == 0 ? 1 : MAX(ilogb(value) + bias, 1);
-    int significand = (int)rint(ldexp(fabs(value), fraction_bits + bias - exponent));
-    int magnitude = ((exponent - 1) << fraction_bits) + significand;
+    int magnitude = nearest_magnitude(type, float8_bias(type, unsigned_zero), fabs(value));
     int greatest = unsigned_zero ? FP8_NAN : (type == FP8 ? FP8_NAN : BF8_INFINITY) - 1;
     if (magnitude > greatest)
         return saturate ? sign | (unsigned)greatest : infinity;
@@ -154,23 +162,16 @@ static int tiny_float_bias(NumberType type) {
 }
 
 double widen_tiny_float(NumberType type, uint64_t bits) {
-    int fraction_bits = number_formats[type].fraction_bits;
     int magnitude = (int)(bits & low_bits(type_bits(type) - 1));
-    int exponent = MAX(magnitude >> fraction_bits, 1);
-    double size = ldexp(magnitude - ((exponent - 1) << fraction_bits),
-                        exponent - tiny_float_bias(type) - fraction_bits);
+    double size = magnitude_value(type, tiny_float_bias(type), magnitude);
     return (bits >> (type_bits(type) - 1)) & 1 ? -size : size;
 }
 
 unsigned narrow_tiny_float(NumberType type, double value) {
     unsigned greatest = (unsigned)low_bits(type_bits(type) - 1);
     double size = fmin(fabs(value), widen_tiny_float(type, greatest));
-    int fraction_bits = number_formats[type].fraction_bits;
-    int bias = tiny_float_bias(type);
-    int exponent = size == 0 ? 1 : MAX(ilogb(size) + bias, 1);
-    int significand = (int)rint(ldexp(size, fraction_bits + bias - exponent));
-    return (signbit(value) ? greatest + 1 : 0) |
-           (unsigned)(((exponent - 1) << fraction_bits) + significand);
+    unsigned sign = signbit(value) ? greatest + 1 : 0;
+    return sign | (unsigned)nearest_magnitude(type, tiny_float_bias(type), size);
 }
 
 // Steele, Lea and Flood's SplitMix64.

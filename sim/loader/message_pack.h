@@ -2,7 +2,7 @@
 #ifndef WAVELC_SIM_MESSAGE_PACK_H
 #define WAVELC_SIM_MESSAGE_PACK_H
 
-#include "files.h"
+#include "data/bytes.h"
 
 #include <jansson.h>
 
