@@ -69,7 +69,7 @@ $(BUILD)/libwavelc.so: $(BUILD)/libwavelc.o
 $(BUILD)/wavelc: $(TOOL_OBJECTS) $(BUILD)/libwavelc.a
 	$(LINK) $(TOOL_LDFLAGS) $^ -ljansson -o $@
 
-$(BUILD)/tools/wavelc/kernel_json.o: tools/wavelc/report.html
+$(BUILD)/tools/wavelc/report_html.o: tools/wavelc/report.html
 
 $(BUILD)/wavelc-run: $(SIMULATOR_OBJECTS)
 	@$(LINK) $(TOOL_LDFLAGS) $^ -ljansson -lm -o $@

@@ -25,7 +25,6 @@ class Gap:
     """The remedies that stand between two other instructions, or at the end of a block."""
 
     function: str
-
     remedies: list[str]
     after: str
 

@@ -1,8 +1,8 @@
 #include "arguments.h"
 
 #include "llc_flags.h"
+#include "messages.h"
 #include "nearest.h"
-#include "report.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -59,10 +59,11 @@ static const struct {
     [FLAG_FEATURES] = {"mattr", "+A,-B", "turn features on or off"},
     [FLAG_LEVEL] = {"O", "0|1|2|3", "optimisation level, also as -O2 (default: 2)"},
     [FLAG_CONTRACT] = {"fp-contract", "on|off|fast", "fuse where flagged, never, or always"},
-    [FLAG_CODE_OBJECT_VERSION] = {"amdhsa-code-object-version", "4|5|6", "(default: 6)"},
+    [FLAG_CODE_OBJECT_VERSION] = {"amdhsa-code-object-version", "4|5|6",
+                                  "for a module that names none (default: 6)"},
     [FLAG_PRELOAD_COUNT] = {"amdgpu-kernarg-preload-count", "N", "preload the first N arguments"},
     [FLAG_THREADS] = {"j", "N", "compile the functions on N threads, also as -j4"},
-    [FLAG_REPORT] = {"report", "text|json|html", "show what each kernel needs (alone: as text)"},
+    [FLAG_REPORT] = {"report", "text|json|html", "show what each kernel needs (default: text)"},
     [FLAG_REPORT_FILE] = {"report-file", "FILE", "where that goes (default: standard output)"},
     [FLAG_DISABLE_PASS] = {"disable-pass", "PASSES", "leave these optional passes out"},
     [FLAG_BISECT_LIMIT] = {"opt-bisect-limit", "N", "skip optional passes after the Nth; -1: none"},
@@ -80,6 +81,7 @@ static const struct {
     [FLAG_VERSION] = {"version", NULL, "show the version"},
 };
 
+// The manual page and bash's completion are made from this text.
 void print_help(void) {
     enum {
         HELP_COLUMN = 37
@@ -90,7 +92,9 @@ void print_help(void) {
          "Options take one dash or two, and their value after '=' or a space.\n");
     for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
         const char *value = flags[flag].value;
-        int width = printf("  -%s%s%s", flags[flag].name, value ? "=" : "", value ? value : "");
+        int width = printf("  -%s", flags[flag].name);
+        if (value)
+            width += printf(flag == FLAG_REPORT ? "[=%s]" : "=%s", value);
         printf("%*s%s\n", HELP_COLUMN - width, "", flags[flag].help);
     }
     puts("\nMore of llc's options are taken; the manual's page on the command line lists them.");
@@ -346,6 +350,8 @@ void parse_arguments(int count, char **words, Arguments *arguments) {
         add_input(arguments, "-", WAVELC_INPUT_PROGRAM);
     if (arguments->action == ACTION_DISASSEMBLE && arguments->input_count > 1)
         exit_with_error("-disassemble takes one input");
+    if (arguments->action == ACTION_DISASSEMBLE && (arguments->report || arguments->report_path))
+        exit_with_error("a report needs the IR, so -disassemble has none");
     if (!language_given && has_suffix(arguments->inputs[0].path, ".mir"))
         arguments->options.language = WAVELC_LANGUAGE_MIR;
     if (!arguments->output)

@@ -1,7 +1,8 @@
 // The command-line tool. It uses nothing of the library but wavelc.h.
 #include "arguments.h"
 #include "files.h"
-#include "kernel_report.h"
+#include "messages.h"
+#include "pass_times.h"
 #include "report.h"
 
 #include <errno.h>
@@ -24,14 +25,14 @@ static bool is_standard_stream(const char *path) {
     return strcmp(path, "-") == 0;
 }
 
-static void report_result(const wavelc_result *result) {
+static void print_messages(const wavelc_result *result) {
     if (result->log_size)
         fwrite(result->log, 1, result->log_size, stderr);
     for (size_t i = 0; i < result->diagnostic_count; i++) {
         const wavelc_diagnostic *diagnostic = result->diagnostics[i];
         const char *path = job.arguments.inputs[diagnostic->input].path;
-        report_diagnostic(is_standard_stream(path) ? "<stdin>" : path,
-                          job.files[diagnostic->input].bytes, diagnostic);
+        print_diagnostic(is_standard_stream(path) ? "<stdin>" : path,
+                         job.files[diagnostic->input].bytes, diagnostic);
     }
 }
 
@@ -57,7 +58,7 @@ static bool run_round(bool is_first) {
             : wavelc_compile_inputs(job.context, job.input_list, arguments->input_count,
                                     &arguments->options);
     if (is_first || !result->succeeded)
-        report_result(result);
+        print_messages(result);
     if (!result->succeeded)
         return false;
     add_pass_times(&job.times, result);
@@ -85,7 +86,7 @@ static int run_job(void) {
         if (!run_round(round == 0))
             return EXIT_FAILURE;
     if (job.arguments.options.time_passes)
-        report_pass_times(&job.times);
+        print_pass_times(&job.times);
     return EXIT_SUCCESS;
 }
 

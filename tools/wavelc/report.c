@@ -1,85 +1,63 @@
 #include "report.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "messages.h"
+#include "report_json.h"
+
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
-enum {
-    // A generated file may be one line of megabytes. This much is shown on each side of the caret.
-    EXCERPT_REACH = 160,
-    DELETE_CHARACTER = 0x7F,
-};
-
-void exit_with_error(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("wavelc: error: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    exit(EXIT_FAILURE);
+static void print_occupancy(const wavelc_kernel *kernel, FILE *out) {
+    static const char *const limits[] = {
+        [WAVELC_LIMITED_BY_CHIP] = "all that the chip holds",
+        [WAVELC_LIMITED_BY_VGPRS] = "limited by VGPRs",
+        [WAVELC_LIMITED_BY_SGPRS] = "limited by SGPRs",
+        [WAVELC_LIMITED_BY_LDS] = "limited by LDS",
+        [WAVELC_LIMITED_BY_ATTRIBUTE] = "limited by \"amdgpu-waves-per-eu\"",
+    };
+    fprintf(out, "  occupancy  %u of %u waves per SIMD, %s%s\n", kernel->occupancy,
+            kernel->max_occupancy, limits[kernel->occupancy_limit],
+            kernel->has_dynamic_lds ? " (without dynamic LDS)" : "");
 }
 
-void print_harmless(const char *text, size_t length, FILE *out) {
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)text[i];
-        bool is_control = (byte < ' ' && byte != '\t') || byte == DELETE_CHARACTER;
-        fputc(is_control ? '?' : byte, out);
+static void print_kernel(const wavelc_kernel *kernel, FILE *out) {
+    print_harmless(kernel->name, strlen(kernel->name), out);
+    fprintf(out, " (%s, wave%u)\n", kernel->cpu, kernel->wave_size);
+    fprintf(out, "  registers  %u VGPRs, %u AGPRs, %u SGPRs\n", kernel->vgprs, kernel->agprs,
+            kernel->sgprs);
+    fprintf(out, "  spills     %u VGPRs, %u SGPRs\n", kernel->vgpr_spills, kernel->sgpr_spills);
+    fprintf(out, "  scratch    %u bytes per work-item%s\n", kernel->scratch_bytes,
+            kernel->has_dynamic_stack ? ", and a dynamic stack" : "");
+    fprintf(out, "  LDS        %u bytes per work-group%s\n", kernel->lds_bytes,
+            kernel->has_dynamic_lds ? ", and dynamic LDS" : "");
+    fprintf(out, "  code       %u bytes\n", kernel->code_bytes);
+    print_occupancy(kernel, out);
+}
+
+static void print_text_report(const ReportSubject *subject, FILE *out) {
+    for (size_t i = 0; i < subject->result->kernel_count; i++) {
+        if (i > 0)
+            fputc('\n', out);
+        print_kernel(subject->result->kernels[i], out);
     }
 }
 
-static bool continues_utf8_character(char byte) {
-    return (byte & 0xC0) == 0x80;
-}
-
-static void print_excerpt(const char *line, size_t length, size_t caret) {
-    size_t start = caret > EXCERPT_REACH ? caret - EXCERPT_REACH : 0;
-    size_t end = MIN(length, caret + EXCERPT_REACH);
-    print_harmless(line + start, end - start, stderr);
-    fputc('\n', stderr);
-    for (size_t i = start; i < caret; i++)
-        if (!continues_utf8_character(line[i]))
-            fputc(line[i] == '\t' ? '\t' : ' ', stderr);
-    fputs("^\n", stderr);
-}
-
-void report_diagnostic(const char *file_name, const char *input,
-                       const wavelc_diagnostic *diagnostic) {
-    fputs(file_name, stderr);
-    if (diagnostic->line)
-        fprintf(stderr, ":%u:%u", diagnostic->line, diagnostic->column);
-    else if (diagnostic->position)
-        fprintf(stderr, ": byte %zu", diagnostic->position - 1);
-    fputs(diagnostic->severity == WAVELC_ERROR ? ": error: " : ": warning: ", stderr);
-    print_harmless(diagnostic->message, strlen(diagnostic->message), stderr);
-    fputc('\n', stderr);
-    if (diagnostic->line)
-        print_excerpt(input + diagnostic->line_offset, diagnostic->line_length,
-                      diagnostic->column - 1);
-}
-
-// Every round runs the same passes in the same order.
-void add_pass_times(PassTimes *times, const wavelc_result *result) {
-    times->count = MIN(result->pass_time_count, MAX_TIMED_PASSES);
-    for (size_t i = 0; i < times->count; i++) {
-        times->passes[i].name = result->pass_times[i].name;
-        times->passes[i].seconds += result->pass_times[i].seconds;
-    }
-    times->rounds++;
-}
-
-void report_pass_times(const PassTimes *times) {
-    double total = 0;
-    for (size_t i = 0; i < times->count; i++)
-        total += times->passes[i].seconds;
-    double to_microseconds = 1e6 / times->rounds;
-    fputs("Pass execution timing report: wall time of one compilation\n", stderr);
-    for (size_t i = 0; i < times->count; i++) {
-        const wavelc_pass_time *pass = &times->passes[i];
-        fprintf(stderr, "%12.1f us %5.1f%%  %s\n", pass->seconds * to_microseconds,
-                100 * pass->seconds / total, pass->name);
-    }
-    fprintf(stderr, "%12.1f us 100.0%%  Total\n", total * to_microseconds);
+void write_report(const ReportSubject *subject, ReportFormat format, const char *path) {
+    static void (*const printers[])(const ReportSubject *, FILE *) = {
+        [REPORT_TEXT] = print_text_report,
+        [REPORT_JSON] = print_json_report,
+        [REPORT_HTML] = print_html_report,
+    };
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (out)
+        printers[format](subject, out);
+    if (!out || fclose(out) != 0)
+        exit_with_error("out of memory");
+    if (!path)
+        fwrite(text, 1, size, stderr);
+    else if (!write_file(path, text, size))
+        exit_with_error("cannot write '%s': %s", path, strerror(errno));
+    free(text);
 }

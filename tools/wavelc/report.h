@@ -1,31 +1,17 @@
-// What the tool says on standard error.
+// --report: what each kernel needs, for people and for scripts.
 #ifndef WAVELC_TOOLS_REPORT_H
 #define WAVELC_TOOLS_REPORT_H
 
-#include "wavelc.h"
-
-#include <stdio.h>
-
-// Control characters of the input must not reach a terminal, nor a name's newline start a line.
-void print_harmless(const char *text, size_t length, FILE *out);
-
-_Noreturn void exit_with_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-// As "file:line:column: error: cause", then the line of `input` and a caret.
-void report_diagnostic(const char *file_name, const char *input,
-                       const wavelc_diagnostic *diagnostic);
-
-enum {
-    MAX_TIMED_PASSES = 128
-};
+#include "arguments.h"
+#include "files.h"
 
 typedef struct {
-    wavelc_pass_time passes[MAX_TIMED_PASSES];
-    size_t count;
-    unsigned rounds;
-} PassTimes;
+    const wavelc_result *result;
+    const InputFile *inputs;
+    const FileContents *files; // For each input.
+} ReportSubject;
 
-void add_pass_times(PassTimes *times, const wavelc_result *result);
-void report_pass_times(const PassTimes *times);
+// Exits with a message if it cannot. A NULL path is standard error.
+void write_report(const ReportSubject *subject, ReportFormat format, const char *path);
 
 #endif

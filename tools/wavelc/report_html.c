@@ -1,16 +1,13 @@
-// The JSON report, and the page, which is report.html with that JSON and the listings in it.
-#include "kernel_report.h"
-#include "report.h"
+// The page is report.html, with the JSON report, the listings and their source lines in it.
+#include "report_json.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
 enum {
-    FORMAT_VERSION = 1,
-    LONGEST_LINE = 300,
+    LONGEST_LINE = 300
 };
 
 __asm__(".pushsection .rodata\n"
@@ -18,69 +15,6 @@ __asm__(".pushsection .rodata\n"
         ".byte 0\n"
         ".popsection");
 extern const char report_page[];
-
-static void *allocate_or_exit(size_t size) {
-    void *memory = malloc(size);
-    if (!memory)
-        exit_with_error("out of memory");
-    return memory;
-}
-
-// JSON holds only Unicode, and a name or a comment may be any bytes.
-static json_t *text_of(const char *bytes, size_t length) {
-    json_t *text = json_stringn(bytes, length);
-    if (text)
-        return text;
-    char *ascii = allocate_or_exit(length);
-    for (size_t i = 0; i < length; i++)
-        ascii[i] = (char)(bytes[i] & 0x80 ? '?' : bytes[i]);
-    text = json_stringn(ascii, length);
-    free(ascii);
-    return text;
-}
-
-static json_t *kernel_figures(const wavelc_kernel *kernel) {
-    static const char *const limits[] = {
-        [WAVELC_LIMITED_BY_CHIP] = "chip",           [WAVELC_LIMITED_BY_VGPRS] = "vgprs",
-        [WAVELC_LIMITED_BY_SGPRS] = "sgprs",         [WAVELC_LIMITED_BY_LDS] = "lds",
-        [WAVELC_LIMITED_BY_ATTRIBUTE] = "attribute",
-    };
-    json_t *figures = json_pack("{so ss}", "name", text_of(kernel->name, strlen(kernel->name)),
-                                "cpu", kernel->cpu);
-#define ADD(field, kind) json_object_set_new(figures, #field, json_##kind(kernel->field))
-    ADD(wave_size, integer);
-    ADD(vgprs, integer);
-    ADD(agprs, integer);
-    ADD(sgprs, integer);
-    ADD(vgpr_spills, integer);
-    ADD(sgpr_spills, integer);
-    ADD(scratch_bytes, integer);
-    ADD(has_dynamic_stack, boolean);
-    ADD(lds_bytes, integer);
-    ADD(has_dynamic_lds, boolean);
-    ADD(kernarg_bytes, integer);
-    ADD(code_bytes, integer);
-    ADD(occupancy, integer);
-    ADD(max_occupancy, integer);
-#undef ADD
-    json_object_set_new(figures, "occupancy_limit", json_string(limits[kernel->occupancy_limit]));
-    return figures;
-}
-
-static json_t *whole_report(const wavelc_result *result) {
-    json_set_alloc_funcs(allocate_or_exit, free);
-    json_t *kernels = json_array();
-    for (size_t i = 0; i < result->kernel_count; i++)
-        json_array_append_new(kernels, kernel_figures(result->kernels[i]));
-    return json_pack("{si so}", "version", FORMAT_VERSION, "kernels", kernels);
-}
-
-void print_json_report(const ReportSubject *subject, FILE *out) {
-    json_t *report = whole_report(subject->result);
-    json_dumpf(report, out, JSON_INDENT(2));
-    fputc('\n', out);
-    json_decref(report);
-}
 
 typedef struct {
     const ReportSubject *subject;
@@ -93,7 +27,7 @@ static json_t *split_lines(const FileContents *file) {
     for (size_t start = 0; start < file->size;) {
         const char *end = memchr(file->bytes + start, '\n', file->size - start);
         size_t length = end ? (size_t)(end - file->bytes) - start : file->size - start;
-        json_array_append_new(lines, text_of(file->bytes + start, MIN(length, LONGEST_LINE)));
+        json_array_append_new(lines, json_of_text(file->bytes + start, MIN(length, LONGEST_LINE)));
         start += length + 1;
     }
     return lines;
@@ -118,7 +52,7 @@ static json_t *place_of(Sources *sources, const wavelc_origin *origin) {
     if (line == 0)
         return json_null();
     const char *path = in_ir ? sources->subject->inputs[origin->input].path : origin->source_file;
-    json_t *name = text_of(path, strlen(path));
+    json_t *name = json_of_text(path, strlen(path));
     const char *key = json_string_value(name);
     if (!json_object_get(sources->files, key)) {
         json_object_set_new(sources->files, key,
@@ -138,7 +72,7 @@ static void add_listing(Sources *sources, const wavelc_listing *listing, json_t 
     json_t *lines = json_array();
     for (size_t i = 0; i < listing->line_count; i++) {
         const wavelc_line *line = listing->lines[i];
-        json_array_append_new(lines, json_pack("[oo]", text_of(line->text, strlen(line->text)),
+        json_array_append_new(lines, json_pack("[oo]", json_of_text(line->text, strlen(line->text)),
                                                place_of(sources, line->origin)));
     }
     json_t *lifetimes = json_array();
@@ -171,7 +105,7 @@ static int print_inside_script(const char *json, size_t size, void *out) {
 
 void print_html_report(const ReportSubject *subject, FILE *out) {
     static const char marker[] = "@REPORT@";
-    json_t *report = whole_report(subject->result);
+    json_t *report = json_of_result(subject->result);
     Sources sources = {subject, json_object(), json_object()};
     for (size_t i = 0; i < subject->result->kernel_count; i++)
         add_listing(&sources, subject->result->kernels[i]->listing,
