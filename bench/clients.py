@@ -78,7 +78,7 @@ def measure_apart(client: str, cpu: str, compiler: str) -> tuple[float, ...]:
             "PARALLEL": "0",
             "CACHEDB": f"{cache}/tinygrad.db",
             "TRITON_CACHE_DIR": cache,
-            "WAVELC_TRITON_UNOPTIMISED": str(int(compiler.endswith("unoptimised"))),
+            "WAVELC_TRITON_RAW_IR": str(int(compiler.endswith("raw IR"))),
         }
         command = [sys.executable, __file__, client, cpu, compiler]
         return tuple(map(float, subprocess.check_output(command, env=environment).split()))
@@ -88,7 +88,7 @@ def main() -> None:
     print(f"{'':40}{'kernels':>10}{'in all':>10}{'back end':>10}")
     for client, compilers in (
         ("tinygrad", ["LLVM", "wavelc"]),
-        ("triton", ["LLVM", "wavelc", "wavelc, unoptimised"]),
+        ("triton", ["LLVM", "wavelc", "wavelc, raw IR"]),
     ):
         for cpu, compiler in itertools.product(("gfx942", "gfx1100"), compilers):
             total, back_end, kernels = min(

@@ -37,7 +37,7 @@ class Options(TypedDict, total=False):
     """Check the compiler's own work after each pass."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Diagnostic:
     message: str
     input: int
@@ -54,20 +54,23 @@ class Diagnostic:
 
 
 class CompileError(Exception):
+    """The input or an option was refused."""
+
     def __init__(self, diagnostic: Diagnostic) -> None:
         super().__init__(diagnostic)
         self.diagnostic = diagnostic
 
 
 class CompileWarning(UserWarning):
-    pass
+    """The code was compiled, but perhaps not as was meant."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class KernelResources:
     """What a kernel needs, with the functions that it calls."""
 
     name: str
+    cpu: str
     sgprs: int
     vgprs: int
     agprs: int
@@ -113,6 +116,7 @@ def _c_options(cpu: str, output: Output, options: Options) -> _library.Options:
 def _resources(kernel: _library.Kernel) -> KernelResources:
     return KernelResources(
         name=kernel.name.decode(errors="surrogateescape"),
+        cpu=kernel.cpu.decode(),
         occupancy_limit=_library.OCCUPANCY_LIMITS[kernel.occupancy_limit],
         has_dynamic_lds=kernel.has_dynamic_lds,
         has_dynamic_stack=kernel.has_dynamic_stack,
@@ -122,8 +126,13 @@ def _resources(kernel: _library.Kernel) -> KernelResources:
 
 def _diagnostic(raw: _library.Diagnostic, inputs: list[bytes]) -> Diagnostic:
     line = inputs[raw.input][raw.line_offset : raw.line_offset + raw.line_length]
-    message = raw.message.decode(errors="replace")
-    return Diagnostic(message, raw.input, raw.line, raw.column, line.decode(errors="replace"))
+    return Diagnostic(
+        message=raw.message.decode(errors="replace"),
+        input=raw.input,
+        line=raw.line,
+        column=raw.column,
+        source_line=line.decode(errors="replace"),
+    )
 
 
 def _check(result: _library.Result, inputs: list[bytes]) -> tuple[bytes, list[KernelResources]]:

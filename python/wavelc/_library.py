@@ -79,6 +79,7 @@ class Kernel(ctypes.Structure):
         ("occupancy_limit", c_int),
         ("has_dynamic_lds", c_bool),
         ("has_dynamic_stack", c_bool),
+        ("cpu", c_char_p),
     )
 
 

@@ -1,10 +1,12 @@
 """Runs a kernel on wavelc-run, the strict simulator, with NumPy arrays as its buffers."""
 
+import itertools
 import json
 import subprocess
 import tempfile
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,12 @@ class SimulationWarning(UserWarning):
     """The kernel did something that `strict` refuses."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    output: str
+    """What the kernel printed."""
+
+
 def _axes(shape: Shape) -> list[int]:
     sizes = [int(size) for size in np.atleast_1d(shape)]
     return sizes + [1] * (_AXES - len(sizes))
@@ -38,13 +46,26 @@ def _describe(argument: Argument, file: Path) -> dict[str, Any]:
         argument.tofile(file)
         return {"buffer": "u8", "count": argument.nbytes, "file": file.name}
     if isinstance(argument, np.generic):
-        # Words of the argument's own alignment put it where the kernel expects it.
-        size = argument.dtype.alignment
-        words = np.frombuffer(argument.tobytes(), f"<i{size}")
-        return {"struct": [{"value": int(word), "type": f"i{8 * size}"} for word in words]}
+        return {"struct": [{"value": byte, "type": "u8"} for byte in argument.tobytes()]}
     raise TypeError(
         f"an argument is an array, a NumPy scalar such as numpy.int32(1), or None: not {argument!r}"
     )
+
+
+def _copy_back(args: Sequence[Argument], files: list[Path]) -> None:
+    arrays = {index: each for index, each in enumerate(args) if isinstance(each, np.ndarray)}
+    changed = {
+        index: contents
+        for index, array in arrays.items()
+        if array.flags.writeable and (contents := files[index].read_bytes()) != array.tobytes()
+    }
+    # Each argument had a copy of its own, so the kernel did not see its writes through the other.
+    for index, other in itertools.product(changed, arrays):
+        if other != index and np.shares_memory(arrays[index], arrays[other]):
+            raise ValueError(f"argument {index} was written, but shares memory with {other}")
+    for index, contents in changed.items():
+        array = arrays[index]
+        array[...] = np.frombuffer(contents, array.dtype).reshape(array.shape)
 
 
 def run(
@@ -57,12 +78,14 @@ def run(
     dynamic_lds: int = 0,
     strict: bool = False,
     max_steps: int | None = None,
-) -> str:
-    """Run a kernel of a code object, and return what it printed.
+) -> Result:
+    """Run a kernel of a code object.
 
     An array is passed as a pointer to a copy in C order, and gets the buffer's final contents
     unless it is read-only. A NumPy scalar is passed by value, as is a record (make its type with
     `align=True` for C's layout). None is a null pointer.
+
+    Raises ValueError if the kernel changes an array that shares memory with another argument.
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -86,8 +109,5 @@ def run(
             raise SimulationError(done.stderr.strip())
         if done.stderr:
             warnings.warn(done.stderr.strip(), SimulationWarning, stacklevel=2)
-
-        for argument, file in zip(args, files, strict=True):
-            if isinstance(argument, np.ndarray) and argument.flags.writeable:
-                argument[...] = np.fromfile(file, argument.dtype).reshape(argument.shape)
-        return done.stdout
+        _copy_back(args, files)
+        return Result(output=done.stdout)

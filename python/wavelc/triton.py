@@ -1,6 +1,6 @@
 """Importing this makes Triton's AMD back end use wavelc from LLVM IR to the code object.
 
-With WAVELC_TRITON_UNOPTIMISED=1, Triton also leaves out LLVM's optimiser.
+With WAVELC_TRITON_RAW_IR=1, Triton also leaves out LLVM's optimiser.
 """
 
 import os
@@ -13,11 +13,15 @@ from triton.backends.amd import compiler
 
 import wavelc
 
-_TAKES_UNOPTIMISED_IR = os.environ.get("WAVELC_TRITON_UNOPTIMISED") == "1"
+_TAKES_RAW_IR = os.environ.get("WAVELC_TRITON_RAW_IR") == "1"
 
 
 class _Assembly(str):
-    """The stage "amdgcn", with the next stage's result: wavelc makes both from the IR."""
+    """The stage "amdgcn", with the next stage's result.
+
+    wavelc assembles no files, so it compiles the IR once for each. Triton stores every stage as
+    soon as it is made, so the text cannot wait until someone asks for it.
+    """
 
     code_object: bytes
 
@@ -29,7 +33,7 @@ def _options_for_wavelc(options: Any) -> wavelc.Options:
     return {
         "features": "+xnack" if knobs.compilation.enable_asan else "",
         "fp_contract": "fast" if options.enable_fp_fusion else "on",
-        "opt_level": 0 if os.environ.get("DISABLE_LLVM_OPT") == "1" else 2,
+        "opt_level": 0 if knobs.getenv_bool("DISABLE_LLVM_OPT", False) else 2,
     }
 
 
@@ -53,7 +57,7 @@ def _make_hsaco(assembly: str, metadata: dict[str, Any], options: Any) -> bytes:
 
 
 def _hash(backend: Any) -> str:
-    return f"{backend.target}-wavelc-{wavelc.fingerprint()}-{_TAKES_UNOPTIMISED_IR}"
+    return f"{backend.target}-wavelc-{wavelc.fingerprint()}-{_TAKES_RAW_IR}"
 
 
 def _leave_unoptimised(*arguments: Any, **keywords: Any) -> None:
@@ -63,6 +67,6 @@ def _leave_unoptimised(*arguments: Any, **keywords: Any) -> None:
 compiler.HIPBackend.make_amdgcn = staticmethod(_make_amdgcn)
 compiler.HIPBackend.make_hsaco = staticmethod(_make_hsaco)
 compiler.HIPBackend.hash = _hash
-if _TAKES_UNOPTIMISED_IR:
+if _TAKES_RAW_IR:
     # A copy, since Triton's other back ends share the module.
     compiler.llvm = SimpleNamespace(**vars(compiler.llvm) | {"optimize_module": _leave_unoptimised})

@@ -55,6 +55,7 @@ class Compiler(unittest.TestCase):
         kernel = wavelc.resources(ROW_SUMS, features="+wavefrontsize64")["row_sums"]
         self.assertEqual((kernel.lds_bytes, kernel.kernarg_bytes, kernel.wave_size), (256, 20, 64))
         self.assertEqual((kernel.occupancy_limit, kernel.has_dynamic_lds), ("chip", False))
+        self.assertEqual(kernel.cpu, "gfx1100")
 
     def test_error(self):
         with self.assertRaisesRegex(wavelc.CompileError, "2:9: .*%absent") as caught:
@@ -97,6 +98,11 @@ class Simulator(unittest.TestCase):
         self.assertEqual(out[0], 3.25)
         with self.assertRaisesRegex(TypeError, "NumPy scalar"):
             simulator.run(code, "scale", [out, pair, 0.25], groups=1, group_size=1)
+
+    def test_arrays_that_share_memory(self):
+        code, matrix = wavelc.compile(ROW_SUMS), np.ones((3, 10), "f4")
+        self.assertRaisesRegex(ValueError, "shares memory", sum_rows, code, matrix[0], matrix, 3)
+        np.testing.assert_array_equal(matrix, 1)
 
     def test_fault(self):
         with self.assertRaisesRegex(simulator.SimulationError, "out of bounds"):

@@ -59,7 +59,7 @@ class Kernels(unittest.TestCase):
             arguments = [np.int32(values), None, None]
             return simulator.run(code, "talkative", arguments, groups=1, group_size=32, strict=True)
 
-        self.assertIn("pid (0, 0, 0) idx (1) value: -8\n", run(7, -8))
+        self.assertIn("pid (0, 0, 0) idx (1) value: -8\n", run(7, -8).output)
         with self.assertRaisesRegex(simulator.SimulationError, "assertion failed: 'too large'"):
             run(7, 9)
 
@@ -98,7 +98,7 @@ class Stages(unittest.TestCase):
                 case.compile("gfx942", enable_fp_fusion=False)
 
 
-class Unoptimised(unittest.TestCase):
+class RawIr(unittest.TestCase):
     def test_results(self):
         for cpu in ("gfx942", "gfx1100"):
             kernel = check_result("cross_entropy", cpu)
