@@ -9,21 +9,16 @@ takes billions of instructions, counted by Valgrind, in place of seconds.
 
 import argparse
 import re
-import resource
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from measuring import Failed, peak_megabytes, run
 from shapes import SHAPES, module
 
 GROWTH = 10
 LIMIT = 14
-
-
-class Failed(Exception):
-    pass
 
 
 @dataclass
@@ -32,37 +27,25 @@ class Cost:
     megabytes: float
 
 
-def processor_seconds_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def billions_of_instructions(command: list[str], counts: Path) -> float:
     counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts}"]
-    subprocess.run([*counter, *command], capture_output=True, check=True)
+    run([*counter, *command])
     return int(counts.read_text().rpartition("summary:")[2]) / 1e9
 
 
 def measure(command: list[str], text: str, arguments: argparse.Namespace) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        source, peak = Path(folder, "input.ll"), Path(folder, "peak")
+        source = Path(folder, "input.ll")
         source.write_text(text)
-        # A child of Python would count Python's memory as its own; one of GNU time does not.
-        wrapper = ["time", "-f", "%M", "-o", str(peak), "prlimit", f"--cpu={arguments.patience}"]
         command = [*command, str(source), "-o", "-"]
-        seconds, outputs = [], set()
-        for _ in range(arguments.runs):
-            before = processor_seconds_of_children()
-            done = subprocess.run([*wrapper, *command], capture_output=True)
-            seconds.append(processor_seconds_of_children() - before)
-            if done.returncode:
-                raise Failed((done.stderr.decode() or peak.read_text()).splitlines()[0])
-            outputs.add(done.stdout)
-        if len(outputs) > 1:
+        limited = ["prlimit", f"--cpu={arguments.patience}", *command]
+        runs = [run(limited) for _ in range(arguments.runs)]
+        if len({each.output for each in runs}) > 1:
             raise Failed("the output differs from run to run")
+        seconds = min(each.seconds for each in runs)
         if arguments.count:
-            seconds = [billions_of_instructions(command, Path(folder, "counts"))]
-        return Cost(min(seconds), int(peak.read_text()) / 1024)
+            seconds = billions_of_instructions(command, Path(folder, "counts"))
+        return Cost(seconds, peak_megabytes(command))
 
 
 def report(shape: str, arguments: argparse.Namespace) -> bool:

@@ -9,9 +9,7 @@ show that it is right.
 
 import argparse
 import json
-import os
 import re
-import subprocess
 import sys
 import tempfile
 from dataclasses import asdict, dataclass
@@ -19,13 +17,10 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-PEER = "llc-22"
+from measuring import PEER, Failed, command_for, run, source_for_peer
+
 WARM_SECONDS = 0.15  # small files are repeated for about this long
 MAX_REPEATS = 300
-
-
-class Refused(Exception):
-    pass
 
 
 @dataclass
@@ -38,22 +33,8 @@ class Result:
     scratch: dict[str, int]
 
 
-def processor_seconds(command: list[str]) -> float:
-    with tempfile.TemporaryFile("w+", errors="replace") as errors:
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
-            errors.seek(0)
-            raise Refused(f"exit {child.returncode}: {errors.readline().strip()[:160]}")
-    return usage.ru_utime + usage.ru_stime
-
-
 def tool_output(*command: str) -> str:
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode:
-        raise Refused(f"{command[0]} can't read the object")
-    return done.stdout
+    return run(list(command)).output.decode(errors="replace")
 
 
 def code_size(obj: str) -> tuple[int, int]:
@@ -72,7 +53,7 @@ def code_size(obj: str) -> tuple[int, int]:
     ):
         if any(start <= int(address, 16) < start + size for start, size in functions):
             if text.startswith((".long", "<unknown>")):
-                raise Refused(f"undecodable instruction at {address}")
+                raise Failed(f"undecodable instruction at {address}")
             count += 1
     return count, sum(size for _, size in functions)
 
@@ -85,27 +66,16 @@ def kernel_field(notes: str, field: str) -> dict[str, int]:
     return {name[1]: int(value[1]) for name, value in found if name and value}
 
 
-def measure(compiler: str, source: Path, cpu: str, timed: bool) -> Result:
+def measure(compiler: str, source: Path, timed: bool) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         obj = f"{folder}/out.o"
-        command = [
-            compiler,
-            "-O2",
-            "-mtriple=amdgcn-amd-amdhsa",
-            f"-mcpu={cpu}",
-            "-filetype=obj",
-            str(source),
-            "-o",
-            obj,
-        ]
-        if "triton" in source.parents[1].name:  # Triton asks for fusion outside its IR
-            command.append("-fp-contract=fast")
-        cold = warm = processor_seconds(command)
+        command = [*command_for(compiler, source), "-o", obj]
+        cold = warm = run(command).seconds
         if timed:
             repeats = max(1, min(MAX_REPEATS, round(WARM_SECONDS / cold)))
             if cold < 10 * WARM_SECONDS:  # beyond that, starting the process is noise
-                cold = min(cold, processor_seconds(command))
-                total = processor_seconds([*command, f"-time-compilations={repeats + 1}"])
+                cold = min(cold, run(command).seconds)
+                total = run([*command, f"-time-compilations={repeats + 1}"]).seconds
                 warm = (total - cold) / repeats if total > cold else cold
         notes = tool_output("llvm-readelf-22", "--notes", obj)
         return Result(
@@ -125,19 +95,18 @@ def mean_ratio(pairs: list[tuple[float, float]]) -> float | None:
 def score(compiler: str, folder: Path, every: int, timed: bool) -> dict[str, Any]:
     cpu, files, failures = folder.name, {}, {}
     for source in sorted(folder.glob("*.ll"))[::every]:
-        twin = source.with_suffix(".opt")
         try:
-            peer = measure(PEER, twin if twin.exists() else source, cpu, timed)
-        except Refused:
+            peer = measure(PEER, source_for_peer(source), timed)
+        except Failed:
             continue
         try:
-            ours = measure(compiler, source, cpu, timed)
+            ours = measure(compiler, source, timed)
             if missing := peer.vgprs.keys() - ours.vgprs.keys():
-                raise Refused(f"no metadata for {min(missing)}")
+                raise Failed(f"no metadata for {min(missing)}")
             if peer.instructions and not ours.instructions:
-                raise Refused("no code inside a function symbol")
+                raise Failed("no code inside a function symbol")
             files[source.name] = ours, peer
-        except Refused as reason:
+        except Failed as reason:
             failures[source.name] = str(reason)
     pairs = list(files.values())
     kernels = [(ours, peer, name) for ours, peer in pairs for name in peer.vgprs]

@@ -25,6 +25,7 @@ config.environment["PATH"] = os.pathsep.join(
     [str(build), "/usr/lib/llvm-22/bin", config.environment["PATH"]]
 )
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["PYTHONPATH"] = str(tests / "Inputs")
 config.environment["TARGET_STRIDE"] = lit_config.params.get("stride", "1")
 config.substitutions += [
     ("%python", sys.executable),

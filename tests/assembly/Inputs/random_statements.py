@@ -4,11 +4,12 @@ Writes kernels of random inline assembly, each with the results that it must giv
 all that its constraints allow: it overwrites its clobbers and early outputs before it reads.
 """
 
-import json
 import random
-import struct
 import sys
 from pathlib import Path
+
+import numpy as np
+from launch_files import write_launch
 
 LANES = 64
 MASK = 2**32 - 1
@@ -194,17 +195,13 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %rounds) {limit} {{
   ret void
 }}
 """)
-        expected = b""
+        results = []
         for lane in range(LANES):
             values = {n: (2 if n[0] == "s" else lane) * (i + 3) for i, n in enumerate(names)}
             run(values, lane)
-            expected += struct.pack(f"<{len(names)}Q", *values.values())
-        expected += struct.pack("<I", 2) * LANES
-        path.with_suffix(".expected").write_bytes(expected)
-        buffer = {"buffer": "u32", "count": len(expected) // 4, "fill": "zero"}
-        arguments = [buffer | {"expect": f"{path.name}.expected"}, {"value": 2, "type": "i32"}]
-        launch = {"kernel": "k", "groups": [1, 1, 1], "group_size": [LANES, 1, 1]}
-        path.with_suffix(".json").write_text(json.dumps(launch | {"args": arguments}))
+            results += values.values()
+        expected = np.append(np.uint64(results).view(np.uint32), np.full(LANES, 2, np.uint32))
+        write_launch(path.with_suffix(".json"), expected, LANES, np.int32(2))
 
 
 folder, first, count = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])

@@ -4,10 +4,11 @@ Writes kernels that work across lanes in whole-wave mode while some lanes are of
 results that it must give. The lanes that are off hold values of their own all the while.
 """
 
-import json
-import struct
 import sys
 from pathlib import Path
+
+import numpy as np
+from launch_files import write_launch
 
 folder, WAVE = Path(sys.argv[1]), int(sys.argv[2])
 GROUP, ROW, QUAD = 64, 16, 4
@@ -176,10 +177,6 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %n) {{
 folder.mkdir(parents=True, exist_ok=True)
 for case, (body, value) in CASES.items():
     results = [value(lane) if is_on(lane) else own(lane) for lane in range(GROUP)]
-    (folder / f"{case}.expected").write_bytes(struct.pack(f"<{GROUP}I", *results))
-    buffer = {"buffer": "u32", "count": GROUP, "fill": "zero", "expect": f"{case}.expected"}
-    launch = {"kernel": "k", "groups": [1, 1, 1], "group_size": [GROUP, 1, 1]}
-    launch["args"] = [buffer, {"value": 4, "type": "i32"}]
     for inlining in ("alwaysinline", "noinline"):
         (folder / f"{case}-{inlining}.ll").write_text(FUNCTION.format(inlining=inlining, body=body))
-        (folder / f"{case}-{inlining}.json").write_text(json.dumps(launch))
+        write_launch(folder / f"{case}-{inlining}.json", np.uint32(results), GROUP, np.int32(4))

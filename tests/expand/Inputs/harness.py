@@ -226,9 +226,9 @@ def check_case(case, offsets, before, host, device, lanes):
             return f"memory differs at (lane, byte) {np.argwhere(differs)[0]}"
     found = view(device, case.result, offsets[-1], lanes)
     wanted = view(host, case.result, offsets[-1], lanes)
-    wrong = wrong_elements(
-        case, found, wanted := case.reference(*operands) if case.reference else wanted
-    )
+    if case.reference:
+        wanted = case.reference(*operands)
+    wrong = wrong_elements(case, found, wanted)
     if case.domain:
         counted = case.domain(*operands)
         assert counted.sum() >= lanes / 16, f"too few lanes count in: {case.body}"

@@ -4,11 +4,11 @@ Uniform and divergent values of several widths live through a loop of divergent 
 exits follow, so many that the search for joins gives up and hazards no longer fit in one list.
 """
 
-import json
 import sys
 from pathlib import Path
 
 import numpy as np
+from launch_files import write_launch
 
 VALUES, EXITS, LANES, ROUNDS, SEED = 600, 700, 64, 2, 77
 folder = Path(sys.argv[1])
@@ -16,7 +16,7 @@ folder.mkdir(exist_ok=True)
 lane = np.arange(LANES, dtype=np.uint64)
 uniforms = []
 lines = [
-    "define amdgpu_kernel void @crowded(ptr addrspace(1) %p, i64 %u0) {",
+    "define amdgpu_kernel void @k(ptr addrspace(1) %p, i64 %u0) {",
     "entry: %id = call i32 @llvm.amdgcn.workitem.id.x()",
     "%lane = zext i32 %id to i64",
     "%out = getelementptr i64, ptr addrspace(1) %p, i32 %id",
@@ -64,8 +64,4 @@ lines += [f"%sum = add i64 %a{VALUES}, %exit", "store i64 %sum, ptr addrspace(1)
 result = result + np.where(lane < 50, EXITS - lane, EXITS).astype(np.uint64)
 
 (folder / "crowded.ll").write_text("\n".join(lines))
-result.tofile(folder / "expected")
-buffer = {"buffer": "u64", "count": LANES, "fill": "zero", "expect": "expected"}
-launch = {"kernel": "crowded", "groups": [1, 1, 1], "group_size": [LANES, 1, 1]}
-launch["args"] = [buffer, {"value": SEED, "type": "u64"}]
-(folder / "crowded.json").write_text(json.dumps(launch))
+write_launch(folder / "crowded.json", result, LANES, np.uint64(SEED))

@@ -1,8 +1,10 @@
 """Write a kernel that makes a long chain of uniform values and then folds it from the far end."""
 
-import json
 import sys
 from pathlib import Path
+
+import numpy as np
+from launch_files import write_launch
 
 VALUES, SEED, FACTOR = 7000, 77, 0x9E3779B1
 folder = Path(sys.argv[1])
@@ -19,8 +21,4 @@ for i in reversed(range(VALUES)):
 lines += ["store i32 %a0, ptr addrspace(1) %p", "ret void}"]
 
 (folder / "scalars.ll").write_text("\n".join(lines))
-(folder / "scalars.expected").write_bytes(result.to_bytes(4, "little"))
-buffer = {"buffer": "u32", "count": 1, "fill": "zero", "expect": "scalars.expected"}
-launch = {"kernel": "k", "groups": [1, 1, 1], "group_size": [1, 1, 1]}
-launch["args"] = [buffer, {"value": SEED, "type": "u32"}]
-(folder / "scalars.json").write_text(json.dumps(launch))
+write_launch(folder / "scalars.json", np.uint32([result]), 1, np.uint32(SEED))

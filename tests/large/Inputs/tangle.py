@@ -1,10 +1,10 @@
 """Write a state machine too tangled for nested loops, and the walk of each lane through it."""
 
-import json
 import sys
 from pathlib import Path
 
 import numpy as np
+from launch_files import write_launch
 
 STATES, LANES, STEPS, FACTOR = 101, 64, 40, 0x9E3779B1
 folder = Path(sys.argv[1])
@@ -53,7 +53,4 @@ for lane in range(LANES):
         walk = (walk * (FACTOR << 8 | 1) + (state << 8 | 1)) % 2**32
         state = (state + 1) % STATES if walk >> 31 else far(state)
     walks.append(walk)
-np.array(walks, np.uint32).tofile(folder / "tangle.expected")
-buffer = {"buffer": "u32", "count": LANES, "fill": "zero", "expect": "tangle.expected"}
-launch = {"kernel": "k", "groups": [1, 1, 1], "group_size": [LANES, 1, 1], "args": [buffer]}
-(folder / "tangle.json").write_text(json.dumps(launch))
+write_launch(folder / "tangle.json", np.uint32(walks), LANES)

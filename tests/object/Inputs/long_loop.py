@@ -1,10 +1,10 @@
 """Write k.ll, its launch file and its right results into a folder."""
 
-import json
 import sys
 from pathlib import Path
 
 import numpy as np
+from launch_files import write_launch
 
 STEPS, LANES = 15000, 64
 folder = Path(sys.argv[1])
@@ -44,8 +44,4 @@ for finished in range(2):
     for factor in factors:
         values = values * factor ^ lanes
     results = np.where(lanes & groups > finished, values, results)
-results.tofile(folder / "expected.bin")
-
-buffer = {"buffer": "u32", "count": results.size, "fill": "zero", "expect": "expected.bin"}
-launch = {"kernel": "k", "groups": [3, 1, 1], "group_size": [LANES, 1, 1], "args": [buffer]}
-(folder / "k.json").write_text(json.dumps(launch))
+write_launch(folder / "k.json", results, LANES, groups=3)

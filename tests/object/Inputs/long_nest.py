@@ -4,11 +4,11 @@ The kernel is a deep nest of uniform loops around a body that no branch can cros
 skips the loops from another depth on, and goes round one of the others twice.
 """
 
-import json
 import sys
 from pathlib import Path
 
 import numpy as np
+from launch_files import write_launch
 
 DEPTH, STEPS, GROUPS, STRIDE, REPEATED = 800, 7000, 3, 401, 5
 folder = Path(sys.argv[1])
@@ -53,8 +53,4 @@ for factor in map(int, factors):
     value = value * factor % 2**32 ^ factor // 3
 latches = [min(group * STRIDE + 1, DEPTH) for group in range(GROUPS)]
 counts = [count + REPEATED * (count >= REPEATED) for count in latches]
-np.array([value, *counts], np.uint32).tofile(folder / "expected.bin")
-
-buffer = {"buffer": "u32", "count": 1 + GROUPS, "fill": "zero", "expect": "expected.bin"}
-launch = {"kernel": "k", "groups": [GROUPS, 1, 1], "group_size": [1, 1, 1], "args": [buffer]}
-(folder / "k.json").write_text(json.dumps(launch))
+write_launch(folder / "k.json", np.uint32([value, *counts]), 1, groups=GROUPS)
