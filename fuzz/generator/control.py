@@ -21,7 +21,7 @@ class Control(Memory):
         self.simple_kinds = self.biased(self.statement_weights())
         self.all_kinds = self.simple_kinds + self.biased(
             {self.conditional: 3, self.jump: 3, self.loop: 3, self.counted_loop: 2, self.tangle: 1}
-            | {self.sweep: 2, self.search: 1}
+            | {self.sweep: 2, self.search: 1, self.masked_gate: 1}
         )
 
     def statement_weights(self) -> dict[Statement, int]:
@@ -77,6 +77,30 @@ class Control(Memory):
             self.statements()
             self.line(f"br label %{end}")
         self.begin(end)
+
+    def masked_gate(self) -> None:
+        """A load under a condition, and a mask on what comes of it under much the same one."""
+        type_ = "i32" if self.flushes else self.rng.choice(["float", "half"])
+        row, bound = self.apply("and", "i32", self.expression("i32"), 3), self.rng.randint(1, 2)
+        gate = self.comparison("i32", row, str(bound))
+        fallback, loading, join = splat(type_, self.rng.choice([0, 0, 1])), *self.labels(2)
+        slot = self.new_slot(type_, fallback)
+        self.write(slot, type_, fallback)
+        self.branch(gate, loading, join)
+        self.begin(loading)
+        self.write(slot, type_, self.input_value(type_, False))
+        self.continue_at(join)
+        value = self.read(slot, type_)
+        mask = self.comparison("i32", row, str(bound + self.rng.randint(-1, 1)))
+        mask = self.rng.choice([gate, mask, mask])
+        if self.chance(0.3):
+            test = self.comparison(type_, value, splat(type_, 0))
+            mask = self.apply(self.rng.choice(["and", "or"]), "i1", mask, test)
+        elif not self.flushes and self.chance(0.5):
+            value = self.intrinsic("maxnum", type_, self.intrinsic("fabs", type_, value), fallback)
+        arms = [value, splat(type_, self.rng.choice([0, 0, 1]))]
+        self.rng.shuffle(arms)
+        self.observe(type_, self.choose(mask, type_, *arms))
 
     def jump(self) -> None:
         jumping, rest = self.labels(2)

@@ -7,7 +7,7 @@ from .expressions import EXTREMA, Expressions, Maker
 
 class Idioms(Expressions):
     def maker_weights(self, type_: str) -> dict[Maker, int]:
-        weights = super().maker_weights(type_)
+        weights = super().maker_weights(type_) | {self.last_match: 1}
         if type_ == "i1":
             return weights | {self.range_test: 1, self.overflow: 1, self.cancellation: 1}
         if is_float(type_):
@@ -15,6 +15,8 @@ class Idioms(Expressions):
         if width_of(type_) >= 16:
             weights |= {self.promising: 2, self.narrow_arithmetic: 2, self.assembled: 1}
             weights |= {self.exact_floats: any(map(is_float, self.types)) + 3 * self.flushes}
+        if type_ == "i32":
+            weights |= {self.halves_alike: 1}
         if width_of(type_) <= 64:
             weights |= {self.through_wider: 1}
         if not length_of(type_):
@@ -142,6 +144,42 @@ class Idioms(Expressions):
         again = [self.apply(self.rng.choice(names), type_, *operands), self.rng.choice(operands)]
         self.rng.shuffle(again)
         return self.apply(self.rng.choice(names), type_, *again)
+
+    def last_match(self, type_: str, depth: int) -> str:
+        """A select on two tests, around a select on one of them."""
+        compared = self.pair("i32", 0)
+        tests = [self.value("i1", depth), self.comparison("i32", *compared)]
+        self.rng.shuffle(tests)
+        both = self.apply(self.rng.choice(["and", "or"]), "i1", *tests)
+        inner = self.rng.choice([*tests, self.comparison("i32", *compared)])
+        first, second = self.pair(type_, 0)
+        nested = self.emit(f"select i1 {inner}, {type_} {first}, {type_} {second}")
+        arms = [nested, self.operand(type_, 0)]
+        self.rng.shuffle(arms)
+        return self.emit(f"select i1 {both}, {type_} {arms[0]}, {type_} {arms[1]}")
+
+    def halves_alike(self, _: str, depth: int) -> str:
+        """The same steps on each half of some dwords, at 16 bits or at 32."""
+        type_, extension = self.rng.choice(["i16", "i32"]), self.rng.choice(["zext", "sext"])
+
+        def halves() -> list[str]:
+            if self.chance(0.3):
+                return [self.constant(type_), self.constant(type_)]
+            word = self.value("i32", depth - 1)
+            parts = [word, self.apply("lshr", "i32", word, 16)]
+            return [
+                self.resize(self.resize(p, "i32", "i16"), "i16", type_, extension) for p in parts
+            ]
+
+        results = halves()
+        for name in self.rng.choices(["add", "sub", "mul", *EXTREMA], k=self.rng.randint(1, 3)):
+            step = self.intrinsic if name in EXTREMA else self.apply
+            results = [step(name, type_, *both) for both in zip(results, halves(), strict=True)]
+        whole = "poison"
+        for place, result in enumerate(results):
+            half = self.resize(result, type_, "i16")
+            whole = self.emit(f"insertelement <2 x i16> {whole}, i16 {half}, i32 {place}")
+        return self.emit(f"bitcast <2 x i16> {whole} to i32")
 
     def scaling(self, type_: str, depth: int) -> str:
         if length_of(type_):

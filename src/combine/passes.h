@@ -14,6 +14,8 @@ void split_addresses(Function *function);
 void merge_accesses(Function *function);
 // Packs bytes and halves from where they first were, which may leave nothing to do.
 void combine_bytes(Function *function);
+// Does the arithmetic on the two halves of a dword with packed instructions.
+void pack_integer_pairs(Function *function);
 // Forms fused multiply-adds and 24-bit multiplies.
 void combine_multiplies(Function *function);
 // Pairs independent float operations into packed ones, where that saves instructions.

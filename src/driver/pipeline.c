@@ -49,6 +49,7 @@ const Pass pipeline[] = {
     {"split-addresses", OPTIONAL, .on_ir = split_addresses},
     {"merge-accesses", OPTIONAL, .on_ir = merge_accesses},
     {"combine-bytes", OPTIONAL, .on_ir = combine_bytes},
+    {"pack-integers", OPTIONAL, .on_ir = pack_integer_pairs},
     {"combine-multiplies", OPTIONAL, .on_ir = combine_multiplies},
     {"pack-floats", OPTIONAL, .on_ir = pack_float_pairs},
     {"sink-past-gates", OPTIONAL, .on_ir = sink_past_gates},

@@ -43,6 +43,17 @@ ValueId simplify_select(Folder *folder, const Value *value);
 ValueId simplify_bitcast(Folder *folder, const Value *value);
 ValueId simplify_members(Folder *folder, const Value *value);
 
+// A boolean, and one of its two values.
+typedef struct {
+    ValueId condition;
+    bool truth;
+} Outcome;
+
+// False if that is not known.
+bool implies(const Folder *folder, Outcome given, Outcome claimed);
+// Whether `id` comes from a gated load, and so equals `constant` whenever the outcome holds.
+bool is_masked_by_gate(Folder *folder, ValueId id, Outcome outcome, ValueId constant);
+
 // An existing value that agrees with `id` in the demanded bits; `id` itself if none is simpler.
 ValueId skip_undemanded(Folder *folder, ValueId id, uint64_t demanded);
 // The constant that the known bits of the operation add up to, or NO_VALUE.
@@ -82,6 +93,27 @@ static inline bool is_not(const Folder *folder, const Value *value) {
 
 static inline bool is_negation(const Folder *folder, const Value *value) {
     return value->op == IR_SUB && value_is(operand_of(folder, value, 0), 0);
+}
+
+static inline unsigned outcomes_of(unsigned predicate) {
+    return predicate & ~(unsigned)ICMP_SIGNED;
+}
+
+static inline bool is_equality(unsigned predicate) {
+    return predicate == ICMP_EQ || predicate == ICMP_NE;
+}
+
+static inline ValueId boolean(const Folder *folder, bool truth) {
+    return ir_constant(folder_function(folder), TYPE_I1, truth);
+}
+
+static inline bool are_opposites(const Folder *folder, const Value *a, ValueId b_id) {
+    const Value *b = ir_value(folder_function(folder), b_id);
+    if (is_not(folder, a))
+        return a->operands[0] == b_id;
+    return (a->op == IR_ICMP || a->op == IR_FCMP) && b->op == a->op &&
+           a->operands[0] == b->operands[0] && a->operands[1] == b->operands[1] &&
+           a->predicate == predicate_inverted(b->op, b->predicate);
 }
 
 #endif

@@ -1,6 +1,10 @@
 // Integer addition, subtraction, multiplication and division.
 #include "opt/rules.h"
 
+enum {
+    SMALL_COUNTER_BITS = 16
+};
+
 // The flags that hold for x op (inner constant op outer constant), regrouped from two steps.
 static unsigned regrouped_flags(Folder *folder, Op op, const Value *outer, const Value *inner,
                                 uint64_t inner_constant, uint64_t outer_constant) {
@@ -16,6 +20,23 @@ static unsigned regrouped_flags(Folder *folder, Op op, const Value *outer, const
     if ((outer->flags & FLAG_NUW) && (inner->flags & (FLAG_NUW | FLAG_DISJOINT)))
         flags |= FLAG_NUW;
     return flags;
+}
+
+// (counter + a) * b + c. The copies of an unrolled loop then share counter * b.
+static ValueId add_to_scaled_step(Folder *folder, const Value *sum, uint64_t addend) {
+    const Value *product = operand_of(folder, sum, 0);
+    uint64_t factor;
+    uint64_t step;
+    if (!match_constant_right(folder, product, IR_MUL, &factor) ||
+        !match_constant_right(folder, operand_of(folder, product, 0), IR_ADD, &step))
+        return NO_VALUE;
+    ValueId counter = operand_of(folder, product, 0)->operands[0];
+    // A wider range would lose the promise not to wrap, which addresses need.
+    if (ir_value(folder_function(folder), counter)->op != IR_PHI ||
+        known_signed_bits(known_bits(&folder->known, counter)) > SMALL_COUNTER_BITS)
+        return NO_VALUE;
+    return fold_with_constant(folder, IR_ADD, fold_with_constant(folder, IR_MUL, counter, factor),
+                              step * factor + addend);
 }
 
 static ValueId simplify_add_constant(Folder *folder, const Value *value, uint64_t addend) {
@@ -35,7 +56,7 @@ static ValueId simplify_add_constant(Folder *folder, const Value *value, uint64_
     if (is_not(folder, left))
         return fold_binary(folder, IR_SUB, constant_like(folder, value, addend - 1),
                            left->operands[0], 0);
-    return NO_VALUE;
+    return add_to_scaled_step(folder, value, addend);
 }
 
 // (x | constant) + y. With the constant added last, all such sums can share x + y. One that cannot

@@ -208,15 +208,6 @@ static ValueId simplify_logic_constant(Folder *folder, const Value *value, const
     return op == IR_XOR && is_all_ones(constant) ? complement_extremum(folder, left) : NO_VALUE;
 }
 
-static bool are_opposites(const Folder *folder, const Value *a, ValueId b_id) {
-    const Value *b = ir_value(folder_function(folder), b_id);
-    if (is_not(folder, a))
-        return a->operands[0] == b_id;
-    return (a->op == IR_ICMP || a->op == IR_FCMP) && b->op == a->op &&
-           a->operands[0] == b->operands[0] && a->operands[1] == b->operands[1] &&
-           a->predicate == predicate_inverted(b->op, b->predicate);
-}
-
 // Where `inner` is one operand of the operation and `other` the second.
 static ValueId absorb(Folder *folder, const Value *value, ValueId inner_id, ValueId other) {
     const Value *inner = ir_value(folder_function(folder), inner_id);
@@ -235,6 +226,17 @@ static ValueId absorb(Folder *folder, const Value *value, ValueId inner_id, Valu
     return inner->op == op ? inner_id : other;
 }
 
+// The `and` or `or` of booleans, where one has the deciding value whenever the other has.
+static ValueId drop_gate_condition(Folder *folder, const Value *value) {
+    bool decisive = value->op == IR_OR;
+    for (uint32_t side = 0; side < 2; side++)
+        if (is_masked_by_gate(folder, value->operands[side],
+                              (Outcome){value->operands[1 - side], decisive},
+                              boolean(folder, decisive)))
+            return value->operands[side];
+    return NO_VALUE;
+}
+
 ValueId simplify_logic(Folder *folder, const Value *value) {
     ValueId left = value->operands[0];
     ValueId right = value->operands[1];
@@ -247,6 +249,8 @@ ValueId simplify_logic(Folder *folder, const Value *value) {
         simpler = absorb(folder, value, right, left);
     if (!simpler && value->type == TYPE_I1 && value->op != IR_XOR)
         simpler = merge_range_checks(folder, value);
+    if (!simpler && value->type == TYPE_I1 && value->op != IR_XOR)
+        simpler = drop_gate_condition(folder, value);
     if (!simpler && value->op != IR_AND)
         simpler = simplify_rotate(folder, value);
     return simpler;

@@ -111,10 +111,12 @@ static Operand emit_compare(Selector *selector, const Value *compare, bool inver
         return emit_mask_logic(selector, MASK_OPCODE(selector->chip, S_CSELECT),
                                mask_constant(selector, true), mask_constant(selector, false));
     }
-    unsigned modifiers = compare->op == IR_FCMP ? MOD_NEG | MOD_ABS : 0;
-    Operand left = modified_operand_of(selector, compare->operands[0], modifiers);
-    Operand right = modified_operand_of(selector, compare->operands[1], modifiers);
-    return ALU(selector, opcode, left, right);
+    Operand left = vector_source(selector, opcode, 0, compare->operands[0]);
+    Operand right = vector_source(selector, opcode, 1, compare->operands[1]);
+    Inst inst = begin_alu(selector, opcode, 2, (Operand[]){left, right});
+    if ((left.modifiers | right.modifiers) & MOD_HIGH)
+        inst.flags |= INST_TRUE16;
+    return finish_alu(selector, &inst);
 }
 
 Operand select_compare(Selector *selector, const Value *value) {
@@ -312,6 +314,22 @@ static Location choose_float(Selector *selector, ValueId id, Operand if_true, Op
     return (Location){plain, operand_is_constant(plain) ? operand_none() : chosen};
 }
 
+// OPERAND_NONE unless the chip can choose between halves, and one is a high half.
+static Operand choose_half(Selector *selector, const Value *value) {
+    if (!selector->chip->real_true16 || type_bits(value->type) != 16)
+        return operand_none();
+    Operand arms[] = {modified_operand_of(selector, value->operands[1], MOD_HIGH),
+                      modified_operand_of(selector, value->operands[2], MOD_HIGH)};
+    if (!(arms[0].modifiers | arms[1].modifiers) || !operand_is_vector(arms[0]) ||
+        !operand_is_vector(arms[1]))
+        return operand_none();
+    Condition lanes = condition_of(selector, value->operands[0], false);
+    Inst inst = begin_alu(selector, OP_V_CNDMASK_B16, 3,
+                          (Operand[]){arms[!lanes.inverted], arms[lanes.inverted], lanes.mask});
+    inst.flags |= INST_TRUE16;
+    return finish_alu(selector, &inst);
+}
+
 Location select_choice(Selector *selector, ValueId id) {
     const Value *value = selector_value(selector, id);
     ValueId condition = value->operands[0];
@@ -324,6 +342,9 @@ Location select_choice(Selector *selector, ValueId id) {
     Operand extremum = select_as_minimum_or_maximum(selector, value);
     if (extremum.kind != OPERAND_NONE)
         return (Location){.plain = extremum};
+    Operand half = choose_half(selector, value);
+    if (half.kind != OPERAND_NONE)
+        return (Location){.plain = half};
     if (type_is_float(value->type) && !type_is_vector(value->type))
         return choose_float(selector, id, if_true, if_false);
     return (Location){.plain = choose(selector, condition, if_true, if_false)};

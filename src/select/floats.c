@@ -193,7 +193,7 @@ static bool reads_high_halves(const Chip *chip, Opcode opcode) {
            opcode_short_format(chip, opcode) == FORMAT_VOP3;
 }
 
-static Operand vector_source(Selector *selector, Opcode opcode, unsigned index, ValueId id) {
+Operand vector_source(Selector *selector, Opcode opcode, unsigned index, ValueId id) {
     Slot slot = opcode_table[opcode].sources[index];
     if (slot.type == SLOT_PACKED_I16 || slot.type == SLOT_PACKED_F16 ||
         slot.type == SLOT_PACKED_F32)
@@ -348,7 +348,22 @@ static Operand select_short_conversion(Selector *selector, const Value *value) {
     return try_alu(selector, OP_V_CVT_F16_I16, 1, &selector->locations[wide->operands[0]].plain);
 }
 
+static Operand select_packed_multiply_add(Selector *selector, const Value *sum) {
+    for (unsigned side = 0; side < 2; side++) {
+        const Value *product = sole_use(selector, sum->operands[side], IR_MUL);
+        if (!product)
+            continue;
+        Operand left = packed_source(selector, product->operands[0]);
+        Operand right = packed_source(selector, product->operands[1]);
+        return ALU(selector, OP_V_PK_MAD_U16, left, right,
+                   packed_source(selector, sum->operands[1 - side]));
+    }
+    return operand_none();
+}
+
 static Operand select_fused(Selector *selector, const Value *value) {
+    if (value->op == IR_ADD && value->type == TYPE_V2I16)
+        return select_packed_multiply_add(selector, value);
     if (value->op == IR_FPTRUNC && value->type == TYPE_F16)
         return ir_operand(selector->ir, value, 0)->op == IR_SITOFP
                    ? select_short_conversion(selector, value)

@@ -248,6 +248,8 @@ Operand apply_sign_modifiers(Selector *selector, Operand operand, Type type);
 // A source for a slot of this type, negated. A constant takes the sign itself unless that would
 // make a literal of it.
 Operand negated(const Selector *selector, Operand source, SlotType type);
+// A value as a source of a vector instruction, with the modifiers that it takes there.
+Operand vector_source(Selector *selector, Opcode opcode, unsigned index, ValueId id);
 // Whether no user of a float needs it in a register as it is.
 bool users_take_modifiers(Selector *selector, ValueId id);
 // fneg, or a subtraction from -0.
