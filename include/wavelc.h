@@ -15,6 +15,8 @@ extern "C" {
 #endif
 
 #define WAVELC_VERSION "0.1.0"
+#define WAVELC_VERSION_MAJOR 0
+#define WAVELC_VERSION_MINOR 1
 #define WAVELC_API __attribute__((visibility("default")))
 
 typedef enum {
@@ -58,6 +60,7 @@ typedef struct {
     wavelc_optimisation optimisation;
     wavelc_contraction contraction;
     unsigned code_object_version; // 4, 5 or 6, for a module that names none. Default: 6.
+    bool list_kernels;            // Give each kernel a `listing`.
 
     // For work on the compiler. A pipeline that ends early outputs IR or MIR as text.
     bool verify_each_pass;
@@ -72,19 +75,18 @@ typedef struct {
     const char *stop_after;
     // Number the runs of optional passes in the result's log, and skip those after the limit. A
     // negative limit skips none.
-    bool bisects;
+    bool bisect;
     int bisect_limit;
 
     // Compile the functions on up to so many threads, the caller's among them. The result is the
     // same as with one. They have all ended when the call returns.
     unsigned threads;
-    bool lists_kernels; // Give each kernel a `listing`.
 
+    // Treat so many of each kernel's first arguments as `inreg`, on the chips that preload those.
+    unsigned preloaded_arguments;
     // For each function of the program that has no attribute of the name, separated by semicolons:
     // "denormal-fp-math-f32=preserve-sign;amdgpu-waves-per-eu=2,4". The last of a name counts.
     const char *default_attributes;
-    // Treat so many of each kernel's first arguments as `inreg`, on the chips that preload those.
-    unsigned preloaded_arguments;
 } wavelc_options;
 
 typedef enum {
@@ -95,10 +97,10 @@ typedef enum {
 
 // LLVM IR, as text or bitcode. Zero the structure and set `size`, as for the options.
 typedef struct {
-    size_t size;       // sizeof(wavelc_input)
+    size_t size; // sizeof(wavelc_input)
+    wavelc_input_kind kind;
     const void *bytes; // They need not end in a zero, and are not kept after the call.
     size_t byte_count;
-    wavelc_input_kind kind;
 } wavelc_input;
 
 typedef enum {
@@ -210,7 +212,7 @@ typedef struct {
     size_t diagnostic_count;
     const wavelc_kernel *const *kernels;
     size_t kernel_count;
-    const wavelc_pass_time *pass_times;
+    const wavelc_pass_time *const *pass_times;
     size_t pass_time_count;
     const char *log;
     size_t log_size;

@@ -161,7 +161,7 @@ def _run(
     for index, text in enumerate(texts):
         kind = _library.INPUT_PROGRAM if index < len(programs) else _library.INPUT_LIBRARY
         size = ctypes.sizeof(_library.Input)
-        inputs[index] = ctypes.pointer(_library.Input(size, text, len(text), kind))
+        inputs[index] = ctypes.pointer(_library.Input(size, kind, text, len(text)))
     settings = _c_options(cpu, output, options)
     result = library.wavelc_compile_inputs(_library.context(), inputs, len(texts), settings)
     return _check(result[0], texts)

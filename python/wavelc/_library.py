@@ -35,6 +35,7 @@ class Options(ctypes.Structure):
         ("optimisation", c_int),
         ("contraction", c_int),
         ("code_object_version", c_uint),
+        ("list_kernels", c_bool),
         ("verify_each_pass", c_bool),
         ("print_after_each_pass", c_bool),
         ("time_passes", c_bool),
@@ -44,14 +45,14 @@ class Options(ctypes.Structure):
         ("start_after", c_char_p),
         ("stop_before", c_char_p),
         ("stop_after", c_char_p),
-        ("bisects", c_bool),
+        ("bisect", c_bool),
         ("bisect_limit", c_int),
         ("threads", c_uint),
     )
 
 
 class Input(ctypes.Structure):
-    _fields_ = (("size", c_size_t), ("bytes", c_char_p), ("byte_count", c_size_t), ("kind", c_int))
+    _fields_ = (("size", c_size_t), ("kind", c_int), ("bytes", c_char_p), ("byte_count", c_size_t))
 
 
 class Diagnostic(ctypes.Structure):

@@ -56,7 +56,7 @@ static const wavelc_result *report_success(wavelc_context *context) {
         .diagnostic_count = compilation->diagnostics.count,
         .kernels = compilation->kernels.items,
         .kernel_count = compilation->kernels.count,
-        .pass_times = compilation->pass_times.items,
+        .pass_times = (const wavelc_pass_time *const *)compilation->pass_times.items,
         .pass_time_count = compilation->pass_times.count,
         .log = compilation->log.items,
         .log_size = compilation->log.count,
@@ -78,6 +78,11 @@ static const wavelc_result *report_failure(wavelc_context *context) {
     };
     return &context->result;
 }
+
+// A field that was added in the place of padding would not change the size.
+#define ENDS_WITH(Type, last) (offsetof(Type, last) + sizeof((Type){0}.last) == sizeof(Type))
+_Static_assert(ENDS_WITH(wavelc_options, default_attributes), "the options end in padding");
+_Static_assert(ENDS_WITH(wavelc_input, byte_count), "an input ends in padding");
 
 // A caller built with an older header passes a shorter structure, and gets defaults for the rest.
 // One built with a newer header is served as long as it leaves the newer options alone.
@@ -135,7 +140,7 @@ const wavelc_result *wavelc_compile_inputs(wavelc_context *context,
 const wavelc_result *wavelc_compile(wavelc_context *context, const void *input, size_t input_size,
                                     const wavelc_options *options) {
     const wavelc_input *only =
-        &(wavelc_input){sizeof *only, input, input_size, WAVELC_INPUT_PROGRAM};
+        &(wavelc_input){sizeof *only, WAVELC_INPUT_PROGRAM, input, input_size};
     return wavelc_compile_inputs(context, &only, 1, options);
 }
 

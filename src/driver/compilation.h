@@ -35,7 +35,7 @@ typedef struct {
     Buffer log;
     VEC(const wavelc_diagnostic *) diagnostics;
     VEC(const wavelc_kernel *) kernels;
-    VEC(wavelc_pass_time) pass_times;
+    VEC(wavelc_pass_time *) pass_times;
     int64_t last_tick; // In nanoseconds.
 } Compilation;
 

@@ -254,7 +254,7 @@ Program compile_functions(Compilation *compilation, const Module *module) {
     Needs needs = find_visible_globals(compilation, module);
     Program program = new_program(compilation->arena, module, needs.needed,
                                   compilation->options.output == WAVELC_OUTPUT_ASSEMBLY);
-    program.keeps_listings = compilation->options.lists_kernels;
+    program.keeps_listings = compilation->options.list_kernels;
     Unit unit;
     for (GlobalId id; (id = compile_next(compilation, &needs, &unit));) {
         if (!unit.mir)

@@ -19,12 +19,14 @@ void charge_time(Compilation *compilation, const char *name) {
     if (!name)
         return;
     VEC_FOR_EACH (entry, &compilation->pass_times) {
-        if (entry->name == name || strcmp(entry->name, name) == 0) {
-            entry->seconds += seconds;
+        if ((*entry)->name == name || strcmp((*entry)->name, name) == 0) {
+            (*entry)->seconds += seconds;
             return;
         }
     }
-    vec_push(compilation->arena, &compilation->pass_times, (wavelc_pass_time){name, seconds});
+    wavelc_pass_time *first = NEW(compilation->arena, wavelc_pass_time);
+    *first = (wavelc_pass_time){name, seconds};
+    vec_push(compilation->arena, &compilation->pass_times, first);
 }
 
 void print_unit(const Unit *unit, Buffer *out) {
@@ -60,7 +62,7 @@ static bool is_skipped(const Compilation *compilation, const Unit *unit, const P
 
 // Numbers the optional passes as they come, and says which run, in the words of llc.
 static bool is_bisected_away(Compilation *compilation, const Unit *unit, const Pass *pass) {
-    if (!compilation->options.bisects || pass->necessity == REQUIRED)
+    if (!compilation->options.bisect || pass->necessity == REQUIRED)
         return false;
     int number = ++compilation->optional_passes_met;
     bool runs =

@@ -22,16 +22,26 @@ typedef struct Worker {
     bool is_running;
     bool has_result;
     Program program;
+    Workers *crew;
 } Worker;
 
 bool wants_threads(const Compilation *compilation) {
     const wavelc_options *options = &compilation->options;
     return options->threads > 1 && options->language == WAVELC_LANGUAGE_IR &&
-           !options->print_after_each_pass && !options->time_passes && !options->bisects;
+           !options->print_after_each_pass && !options->time_passes && !options->bisect;
+}
+
+// The flags belong to whichever thread has read the module first.
+static atomic_bool *shared_claims(Workers *workers, Arena *arena, const Module *module) {
+    atomic_bool *own = NEW_ARRAY(arena, atomic_bool, module->globals.count);
+    atomic_bool *earlier = NULL;
+    return atomic_compare_exchange_strong(&workers->claims, &earlier, own) ? own : earlier;
 }
 
 // Returns whether the result is what any order of the functions would give.
-static bool compile_share(Compilation *compilation, const Module *module, Program *program) {
+static bool compile_share(Compilation *compilation, Workers *workers, const Module *module,
+                          Program *program) {
+    compilation->claims = shared_claims(workers, compilation->arena, module);
     uint32_t earlier_warnings = compilation->diagnostics.count;
     *program = compile_functions(compilation, module);
     return compilation->diagnostics.count == earlier_warnings && !compilation->met_recursion &&
@@ -46,7 +56,8 @@ static void *run_worker(void *argument) {
     // Reading an input notes its parser in it.
     compilation->inputs.items = arena_copy(compilation->arena, compilation->inputs.items,
                                            compilation->inputs.count * sizeof(Input));
-    worker->has_result = compile_share(compilation, prepare_module(compilation), &worker->program);
+    const Module *module = prepare_module(compilation);
+    worker->has_result = compile_share(compilation, worker->crew, module, &worker->program);
     return NULL;
 }
 
@@ -65,10 +76,12 @@ static void start_workers(Workers *workers, const Compilation *model, unsigned t
         Worker *worker = *place;
         if (!worker)
             return;
+        if (worker->is_running)
+            continue;
+        worker->crew = workers;
         Compilation *compilation = begin_compilation(&worker->workspace);
         compilation->inputs = model->inputs;
         compilation->options = model->options;
-        compilation->claims = model->claims;
         worker->is_running = pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
     }
 }
@@ -117,16 +130,17 @@ static bool compile_together(Compilation *compilation, Workers *workers) {
     Compilation model = *compilation;
     model.inputs.items =
         arena_copy(compilation->arena, model.inputs.items, model.inputs.count * sizeof(Input));
-    Module *module = prepare_module(compilation);
-    if (!compilation->plan.emits_code)
+    if (!plan_passes(compilation->arena, &compilation->options).emits_code)
         return false;
-    model.claims = NEW_ARRAY(compilation->arena, atomic_bool, module->globals.count);
-    compilation->claims = model.claims;
+    // How many are worth starting is not known yet, but one can read the module meanwhile.
+    atomic_store(&workers->claims, NULL);
+    start_workers(workers, &model, 2);
+    Module *module = prepare_module(compilation);
     start_workers(workers, &model,
                   MIN(MIN(compilation->options.threads, count_roots(module)), MAX_THREADS));
 
     Program program;
-    bool has_result = compile_share(compilation, module, &program);
+    bool has_result = compile_share(compilation, workers, module, &program);
     if (!join_workers(workers) || !has_result)
         return false;
     for (const Worker *worker = workers->first; worker; worker = worker->next)

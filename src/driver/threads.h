@@ -7,6 +7,7 @@
 // The other threads' memory, which is kept from one compilation to the next. Start it zeroed.
 typedef struct {
     struct Worker *first;
+    _Atomic(atomic_bool *) claims; // Of the present compilation.
 } Workers;
 
 // Whether the options ask for threads, and for nothing that lists the passes in order.

@@ -198,7 +198,7 @@ static void apply_value(Arguments *arguments, Flag flag, const char *value) {
     case FLAG_DISABLE_PASS: extend_list(&options->disabled_passes, ",", value); break;
     case FLAG_TIME_COMPILATIONS: arguments->rounds = (unsigned)parse_number(flag, value, 1); break;
     case FLAG_BISECT_LIMIT:
-        options->bisects = true;
+        options->bisect = true;
         options->bisect_limit = parse_number(flag, value, -1);
         break;
     case FLAG_RUN_PASS: extend_list(&options->run_passes, ",", value); break;
@@ -318,7 +318,7 @@ static const char *default_output(const Arguments *arguments) {
 static void settle_report(Arguments *arguments) {
     if (arguments->report_path && !arguments->report)
         arguments->report = REPORT_TEXT;
-    arguments->options.lists_kernels = arguments->report == REPORT_HTML;
+    arguments->options.list_kernels = arguments->report == REPORT_HTML;
     bool stream_is_taken =
         strcmp(arguments->output, "-") == 0 && arguments->options.output != WAVELC_OUTPUT_NONE;
     if (!arguments->report_path && !stream_is_taken)

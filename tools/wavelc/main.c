@@ -41,7 +41,7 @@ static void load_input(size_t index, bool is_first_round) {
     FileContents *file = &job.files[index];
     if ((is_first_round || !is_standard_stream(input->path)) && !read_file(input->path, file))
         exit_with_error("cannot read '%s': %s", input->path, strerror(errno));
-    job.inputs[index] = (wavelc_input){sizeof(wavelc_input), file->bytes, file->size, input->kind};
+    job.inputs[index] = (wavelc_input){sizeof(wavelc_input), input->kind, file->bytes, file->size};
     job.input_list[index] = &job.inputs[index];
 }
 

@@ -7,8 +7,8 @@
 void add_pass_times(PassTimes *times, const wavelc_result *result) {
     times->count = MIN(result->pass_time_count, MAX_TIMED_PASSES);
     for (size_t i = 0; i < times->count; i++) {
-        times->passes[i].name = result->pass_times[i].name;
-        times->passes[i].seconds += result->pass_times[i].seconds;
+        times->passes[i].name = result->pass_times[i]->name;
+        times->passes[i].seconds += result->pass_times[i]->seconds;
     }
     times->rounds++;
 }
