@@ -13,26 +13,26 @@ typedef struct {
     uint32_t literal;
 } Encoder;
 
-static void emit(Encoder *encoder, const Layout *layout, const FieldValues *values) {
-    pack_fields(layout, values, encoder->words + encoder->word_count);
-    encoder->word_count += layout->word_count;
-}
-
-static void emit_kind(Encoder *encoder, unsigned kind, const FieldValues *values) {
-    emit(encoder, find_layout(encoder->chip, kind), values);
+static void emit(Encoder *encoder, unsigned kind, const FieldValues *values) {
+    encoder->word_count +=
+        pack_fields(encoder->chip, kind, values, encoder->words + encoder->word_count);
 }
 
 static unsigned opcode_number(const Chip *chip, const Inst *inst) {
     return inst_row(inst)->numbers[chip->family] & NUMBER_MASK;
 }
 
-static unsigned non_register_code(Encoder *encoder, Slot slot, Operand operand) {
-    if (slot.type >= SLOT_IMMEDIATE || operand.kind == OPERAND_NONE)
-        return operand_is_constant(operand) ? operand.constant.low : 0;
-    unsigned code = constant_operand_code(encoder->chip, slot, operand);
+// Not inlined, so that source_code is, for the registers that most sources are.
+__attribute__((noinline)) static unsigned non_register_code(Encoder *encoder, const Inst *inst,
+                                                            unsigned index) {
+    Operand source = inst_sources(inst)[index];
+    Slot slot = source_slot(inst, index, source.modifiers);
+    if (slot.type >= SLOT_IMMEDIATE || source.kind == OPERAND_NONE)
+        return operand_is_constant(source) ? source.constant.low : 0;
+    unsigned code = constant_operand_code(encoder->chip, slot, source);
     if (code == CODE_LITERAL) {
         encoder->has_literal = true;
-        encoder->literal = literal_word((SlotType)slot.type, operand);
+        encoder->literal = literal_word((SlotType)slot.type, source);
     }
     return code;
 }
@@ -41,9 +41,8 @@ static inline unsigned source_code(Encoder *encoder, const Inst *inst, unsigned 
     if (index >= inst->source_count)
         return 0;
     const Operand *source = &inst_sources(inst)[index];
-    if (operand_is_register(*source))
-        return register_code(encoder->chip, source->reg);
-    return non_register_code(encoder, source_slot(inst, index, source->modifiers), *source);
+    return operand_is_register(*source) ? register_code(encoder->chip, source->reg)
+                                        : non_register_code(encoder, inst, index);
 }
 
 static void encode_scalar(Encoder *encoder, const Inst *inst) {
@@ -64,7 +63,7 @@ static void encode_scalar(Encoder *encoder, const Inst *inst) {
         else
             values.of[next_field++] = code;
     }
-    emit_kind(encoder, row->format, &values);
+    emit(encoder, row->format, &values);
 }
 
 static unsigned half_bit(const Operand *operand) {
@@ -133,14 +132,14 @@ static void emit_extended(Encoder *encoder, const Inst *inst, unsigned kind, Fie
         extension_kind = LAYOUT_DPP8;
         values->of[FIELD_SOURCE0] = inst->alu.fetch_inactive ? CODE_DPP8_FETCH_INACTIVE : CODE_DPP8;
     }
-    emit_kind(encoder, kind, values);
-    emit_kind(encoder, extension_kind, &extension);
+    emit(encoder, kind, values);
+    emit(encoder, extension_kind, &extension);
 }
 
 static inline void emit_vector(Encoder *encoder, const Inst *inst, unsigned kind,
                                FieldValues *values) {
     if (inst->encoding <= ENCODING_E32)
-        emit_kind(encoder, kind, values);
+        emit(encoder, kind, values);
     else
         emit_extended(encoder, inst, kind, values);
 }
@@ -160,7 +159,7 @@ static void encode_dual(Encoder *encoder, const Inst halves[2]) {
         FieldValues values = {.of[FIELD_OPCODE] = (uint32_t)opcode_dual_number(halves[i].opcode)};
         set_short_operands(encoder, &halves[i], &values);
         encoder->word_count = 0; // The halves share their words.
-        emit_kind(encoder, LAYOUT_DUAL_X + i, &values);
+        emit(encoder, LAYOUT_DUAL_X + i, &values);
     }
 }
 
@@ -171,7 +170,7 @@ static void emit_scales(Encoder *encoder, const Inst *inst) {
                                  [FIELD_OP_SEL_HI] = modifier_bits(&scales, MOD_OP_SEL_HI)}};
     for (unsigned i = 0; i < scales.source_count; i++)
         values.of[FIELD_SOURCE0 + i] = source_code(encoder, &scales, i);
-    emit_kind(encoder, FORMAT_VOP3P, &values);
+    emit(encoder, FORMAT_VOP3P, &values);
 }
 
 static void encode_mfma(Encoder *encoder, const Inst *inst, FieldValues *values) {
@@ -187,7 +186,7 @@ static void encode_mfma(Encoder *encoder, const Inst *inst, FieldValues *values)
         emit_scales(encoder, inst);
         values->of[FIELD_ABID] = 1;
     }
-    emit_kind(encoder, LAYOUT_MFMA, values);
+    emit(encoder, LAYOUT_MFMA, values);
 }
 
 static void encode_full(Encoder *encoder, const Inst *inst) {
@@ -310,7 +309,7 @@ static void encode_image(Encoder *encoder, const Inst *inst, FieldValues *values
     }
     values->of[FIELD_ADDRESSES] = addresses[0];
     values->of[FIELD_ADDRESS_WORDS] = encoder->chip->family < FAMILY_GFX12 ? (count + 3) / 4 : 0;
-    emit(encoder, memory_layout(encoder->chip, inst->opcode), values);
+    emit(encoder, memory_layout_kind(encoder->chip, inst->opcode), values);
     for (unsigned i = 0; i < values->of[FIELD_ADDRESS_WORDS]; i++)
         encoder->words[encoder->word_count++] = addresses[i];
 }
@@ -349,7 +348,7 @@ static void encode_memory(Encoder *encoder, const Inst *inst) {
     case FORMAT_MIMG: encode_image(encoder, inst, &values); return;
     default: set_flat_fields(chip, inst, &values); break;
     }
-    emit_kind(encoder, row->format, &values);
+    emit(encoder, row->format, &values);
 }
 
 unsigned encode_inst(const Chip *chip, const Inst *inst, uint32_t words[MAX_INST_WORDS]) {

@@ -14,10 +14,6 @@ enum {
     ATOMIC_RETURNS = CACHE_GLC, // gfx12's temporal hint has it in the same bit.
 };
 
-static inline const OpcodeInfo *inst_row(const Inst *inst) {
-    return &opcode_table[inst->opcode];
-}
-
 // Optional sources at the end may be left out.
 static inline Operand source_or_none(const Inst *inst, unsigned index) {
     return index < inst->source_count ? inst_sources(inst)[index] : operand_none();

@@ -20,26 +20,6 @@ int inst_tied_source(const Inst *inst) {
     return -1;
 }
 
-unsigned inst_implicit_uses(const Chip *chip, const Inst *inst) {
-    const OpcodeInfo *row = inst_row(inst);
-    unsigned uses = row->implicit_uses;
-    if (row->format < FORMAT_DS)
-        return uses;
-    if (inst->memory.flags & (MEMORY_GDS | MEMORY_LDS))
-        uses |= IMPLICIT_M0;
-    if (row->format == FORMAT_DS && (row->flags & (OPCODE_LOADS | OPCODE_STORES)) &&
-        chip_has(chip, FEATURE_LDS_NEEDS_M0))
-        uses |= IMPLICIT_M0;
-    if (row->format == FORMAT_FLAT || row->format == FORMAT_SCRATCH)
-        uses |= IMPLICIT_FLAT_SCRATCH;
-    return uses;
-}
-
-unsigned inst_implicit_defs(const Chip *chip, const Inst *inst) {
-    (void)chip; // No chip adds any so far.
-    return inst_row(inst)->implicit_defs;
-}
-
 bool inst_commute(const Chip *chip, Inst *inst) {
     Opcode commuted = (Opcode)inst_row(inst)->commuted;
     // DPP moves the first source across lanes, whichever that is.

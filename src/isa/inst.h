@@ -159,6 +159,10 @@ typedef struct {
     };
 } Inst;
 
+static inline const OpcodeInfo *inst_row(const Inst *inst) {
+    return &opcode_table[inst->opcode];
+}
+
 static inline bool inst_has_text(const Inst *inst) {
     return inst->opcode == OP_INLINE_ASM || inst->opcode == OP_ASM_NOTE;
 }
@@ -183,6 +187,27 @@ static inline uint32_t inst_operand_count(const Inst *inst) {
     return inst->def_count + inst->source_count + inst->extra_count;
 }
 
+// The IMPLICIT_ registers of the row, with what the chip or the fields add (M0 for LDS).
+static inline unsigned inst_implicit_uses(const Chip *chip, const Inst *inst) {
+    const OpcodeInfo *row = inst_row(inst);
+    unsigned uses = row->implicit_uses;
+    if (row->format < FORMAT_DS)
+        return uses;
+    if (inst->memory.flags & (MEMORY_GDS | MEMORY_LDS))
+        uses |= IMPLICIT_M0;
+    if (row->format == FORMAT_DS && (row->flags & (OPCODE_LOADS | OPCODE_STORES)) &&
+        chip_has(chip, FEATURE_LDS_NEEDS_M0))
+        uses |= IMPLICIT_M0;
+    if (row->format == FORMAT_FLAT || row->format == FORMAT_SCRATCH)
+        uses |= IMPLICIT_FLAT_SCRATCH;
+    return uses;
+}
+
+static inline unsigned inst_implicit_defs(const Chip *chip, const Inst *inst) {
+    (void)chip; // No chip adds any so far.
+    return inst_row(inst)->implicit_defs;
+}
+
 enum {
     MAX_INST_OPERANDS = 24
 };
@@ -200,9 +225,6 @@ typedef struct {
 int inst_tied_source(const Inst *inst);
 // The source that says where a direct branch goes, or NULL.
 Operand *branch_offset_of(const Inst *inst);
-// The IMPLICIT_ registers of the row, with what the chip or the fields add (M0 for LDS).
-unsigned inst_implicit_uses(const Chip *chip, const Inst *inst);
-unsigned inst_implicit_defs(const Chip *chip, const Inst *inst);
 // Swaps the first two sources and adjusts the opcode. False, with no change, if it cannot.
 bool inst_commute(const Chip *chip, Inst *inst);
 // Makes a multiply-add with a literal its v_fmaak or v_fmamk form, which may not be legal. False if

@@ -62,11 +62,11 @@ const Layout *find_layout(const Chip *chip, unsigned kind) {
     return name == NONE ? NULL : &layouts[name];
 }
 
-const Layout *memory_layout(const Chip *chip, Opcode opcode) {
+unsigned memory_layout_kind(const Chip *chip, Opcode opcode) {
     const OpcodeInfo *row = &opcode_table[opcode];
     bool samples =
         row->format == FORMAT_MIMG && chip->family >= FAMILY_GFX12 && row_has_sampler_layout(row);
-    return find_layout(chip, samples ? LAYOUT_SAMPLE : row->format);
+    return samples ? LAYOUT_SAMPLE : row->format;
 }
 
 bool layout_matches(const Layout *layout, uint32_t first_word) {
@@ -77,15 +77,27 @@ static uint32_t placement_mask(Placement placement) {
     return (UINT32_C(1) << placement.width) - 1;
 }
 
-void pack_fields(const Layout *layout, const FieldValues *values, uint32_t *words) {
+// Inlined with a constant layout, this unrolls to a shift and a mask for each placement.
+__attribute__((always_inline)) static inline unsigned
+pack_by_layout(const Layout *layout, const FieldValues *values, uint32_t *restrict words) {
     words[0] |= layout->prefix;
-    const Placement *end = layout->placements + layout->placement_count;
-    for (const Placement *placement = layout->placements; placement < end; placement++) {
-        uint32_t value = values->of[placement->field];
-        if (value == 0)
-            continue;
-        uint32_t bits = value >> placement->shift & placement_mask(*placement);
-        words[placement->position / 32] |= bits << placement->position % 32;
+#pragma GCC unroll MAX_PLACEMENTS
+    for (unsigned i = 0; i < layout->placement_count; i++) {
+        Placement placement = layout->placements[i];
+        uint32_t bits = values->of[placement.field] >> placement.shift & placement_mask(placement);
+        words[placement.position / 32] |= bits << placement.position % 32;
+    }
+    return layout->word_count;
+}
+
+unsigned pack_fields(const Chip *chip, unsigned kind, const FieldValues *values,
+                     uint32_t *restrict words) {
+    switch (layout_names[kind][chip->family]) {
+#define LAYOUT(name, ...)                                                                          \
+    case name: return pack_by_layout(&layouts[name], values, words);
+#include "isa/layouts.def"
+#undef LAYOUT
+    default: return 0;
     }
 }
 

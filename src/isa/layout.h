@@ -101,11 +101,17 @@ enum {
 
 // NULL if the chip has no such instructions.
 const Layout *find_layout(const Chip *chip, unsigned kind);
-const Layout *memory_layout(const Chip *chip, Opcode opcode);
+unsigned memory_layout_kind(const Chip *chip, Opcode opcode);
+
+static inline const Layout *memory_layout(const Chip *chip, Opcode opcode) {
+    return find_layout(chip, memory_layout_kind(chip, opcode));
+}
 
 bool layout_matches(const Layout *layout, uint32_t first_word);
-// Adds its bits to what the words hold already. Bits of a value that have no place are dropped.
-void pack_fields(const Layout *layout, const FieldValues *values, uint32_t *words);
+// Adds its bits to what the words hold already, and returns how many words the layout has. Bits of
+// a value that have no place are dropped.
+unsigned pack_fields(const Chip *chip, unsigned kind, const FieldValues *values,
+                     uint32_t *restrict words);
 void unpack_fields(const Layout *layout, const uint32_t *words, FieldValues *values);
 // The bits of a field that have a place.
 uint32_t layout_field_mask(const Layout *layout, Field field);

@@ -7,13 +7,19 @@
 #include "isa/operand_code.h"
 #include "isa/rules.h"
 
+// For the rare operands, so that the sweep over the common ones stays short.
+#define OUT_OF_LINE __attribute__((noinline))
+
 enum {
     MAX_SCALAR_READS = 2 * MAX_SOURCE_SLOTS,
     VGPR_BANKS = 4,
 };
 
-// The distinct scalar registers and the literal that an instruction reads.
+// What the sweep over the operands finds out for the later rules, most of which it spares.
 typedef struct {
+    unsigned modifiers; // Of all operands together.
+    bool writes_m0;
+    // The distinct scalar registers and the literal that the instruction reads.
     const Operand *registers[MAX_SCALAR_READS];
     unsigned register_count;
     bool reads_implicit_vcc; // llvm-mc counts it even beside the same register as a source.
@@ -21,7 +27,7 @@ typedef struct {
     uint32_t literal_word;
     bool literal_is_wide;
     unsigned literal_reads; // A literal read both as 32 and as 64 bits counts twice.
-} ScalarReads;
+} Findings;
 
 unsigned register_alignment(const Chip *chip, OperandKind file, unsigned dwords) {
     if (dwords < 2)
@@ -96,28 +102,28 @@ static bool same_value(const Operand *a, const Operand *b) {
     return a->kind == b->kind && operand_bits(*a) == operand_bits(*b);
 }
 
-static void note_scalar_register(ScalarReads *reads, const Operand *operand) {
+static void note_scalar_register(Findings *found, const Operand *operand) {
     if (operand->reg == REG_NULL || operand->reg == REG_LDS_DIRECT)
         return;
-    for (unsigned i = 0; i < reads->register_count; i++)
-        if (same_register(reads->registers[i], operand))
+    for (unsigned i = 0; i < found->register_count; i++)
+        if (same_register(found->registers[i], operand))
             return;
-    reads->registers[reads->register_count++] = operand;
+    found->registers[found->register_count++] = operand;
 }
 
-static const char *note_literal(ScalarReads *reads, Slot slot, const Operand *operand) {
+static const char *note_literal(Findings *found, Slot slot, const Operand *operand) {
     uint32_t word = literal_word((SlotType)slot.type, *operand);
     bool is_wide = type_is_64_bit(slot.type);
-    if (reads->literal) {
-        bool both_constant = operand_is_constant(*operand) && operand_is_constant(*reads->literal);
-        if (both_constant ? word != reads->literal_word : !same_value(operand, reads->literal))
+    if (found->literal) {
+        bool both_constant = operand_is_constant(*operand) && operand_is_constant(*found->literal);
+        if (both_constant ? word != found->literal_word : !same_value(operand, found->literal))
             return "more than one literal";
     }
-    if (!reads->literal || is_wide != reads->literal_is_wide)
-        reads->literal_reads++;
-    reads->literal = operand;
-    reads->literal_word = word;
-    reads->literal_is_wide = is_wide;
+    if (!found->literal || is_wide != found->literal_is_wide)
+        found->literal_reads++;
+    found->literal = operand;
+    found->literal_word = word;
+    found->literal_is_wide = is_wide;
     return NULL;
 }
 
@@ -149,7 +155,7 @@ static const char *inline_half_rule(const Chip *chip, const Inst *inst, Slot slo
 }
 
 static const char *constant_rule(const Chip *chip, const Inst *inst, Slot slot,
-                                 const Operand *operand, ScalarReads *reads) {
+                                 const Operand *operand, Findings *found) {
     if (!(slot.accepts & ACCEPTS_CONSTANT))
         return "a constant where a register is needed";
     if (slot.type >= SLOT_IMMEDIATE)
@@ -173,31 +179,55 @@ static const char *constant_rule(const Chip *chip, const Inst *inst, Slot slot,
                                                      : slot_is_half(chip, inst_row(inst), slot);
     if (loses_high_half && (!operand_is_constant(*operand) || operand->constant.low > UINT16_MAX))
         return "the literal does not fit a 16-bit operand";
-    return note_literal(reads, slot, operand);
+    return note_literal(found, slot, operand);
 }
 
-// Most operands are an ordinary register in a slot of a fixed width, and then this settles it.
+// Most operands are an ordinary register in a slot of a known width, and then this settles it.
 static inline bool is_plainly_fit(const Chip *chip, const Slot *slot, const Operand *operand) {
-    if (operand->dwords != slot->dwords || operand->dwords == 0)
-        return false;
     unsigned reg = operand->reg;
-    unsigned first = operand->kind == OPERAND_VGPR ? REG_VGPR0 : REG_SGPR0;
-    unsigned count =
-        operand->kind == OPERAND_VGPR ? REG_AGPR0 - REG_VGPR0 : chip->addressable_sgprs;
-    bool is_accepted = (operand->kind == OPERAND_VGPR && (slot->accepts & ACCEPTS_VGPR)) ||
-                       (operand->kind == OPERAND_SGPR && (slot->accepts & ACCEPTS_SGPR));
-    return is_accepted && (reg == REG_NONE || (operand->dwords == 1 && reg - first < count));
+    unsigned dwords = slot->type == SLOT_LANE_MASK ? chip_mask_dwords(chip) : slot->dwords;
+    if (operand->dwords != dwords || dwords == 0)
+        return false;
+    if (operand->kind == OPERAND_VGPR)
+        return (slot->accepts & ACCEPTS_VGPR) &&
+               (reg == REG_NONE || (dwords == 1 && reg - REG_VGPR0 < REG_AGPR0 - REG_VGPR0));
+    return operand->kind == OPERAND_SGPR && (slot->accepts & ACCEPTS_SGPR) &&
+           (reg == REG_NONE || (dwords == 1 && reg < chip->addressable_sgprs) ||
+            (dwords <= 2 && reg == REG_VCC));
 }
 
-static const char *source_rule(const Chip *chip, const Inst *inst, unsigned index,
-                               ScalarReads *reads) {
+static inline void note_scalar_source(const Chip *chip, const Inst *inst, const Slot *slot,
+                                      const Operand *source, Findings *found) {
+    if (slot->type == SLOT_LANE_MASK && !has_full_form(chip, inst))
+        found->reads_implicit_vcc = true;
+    else
+        note_scalar_register(found, source);
+}
+
+OUT_OF_LINE static const char *result_rule(const Chip *chip, const Inst *inst, unsigned index,
+                                           Findings *found) {
+    const OpcodeInfo *row = inst_row(inst);
+    const Operand *result = &inst_defs(inst)[index];
+    if (!operand_is_register(*result))
+        return "a result is not a register";
+    unsigned dwords = row->defs[index].dwords;
+    if (dwords == 0 || row->format >= FORMAT_MUBUF)
+        dwords = inst_def_dwords(chip, inst, index);
+    if (row->format == FORMAT_MIMG && result->dwords == dwords + image_spare_dwords(chip, inst))
+        dwords = result->dwords;
+    found->writes_m0 |= result->reg == REG_M0;
+    return register_rule(chip, inst, row->defs[index], result, dwords);
+}
+
+OUT_OF_LINE static const char *source_rule(const Chip *chip, const Inst *inst, unsigned index,
+                                           Findings *found) {
     const OpcodeInfo *row = inst_row(inst);
     const Operand *operand = &inst_sources(inst)[index];
     Slot slot = source_slot(inst, index, operand->modifiers);
     if (operand->kind == OPERAND_NONE)
         return slot.accepts & ACCEPTS_NONE ? NULL : "an operand is missing";
     if (!operand_is_register(*operand))
-        return constant_rule(chip, inst, slot, operand, reads);
+        return constant_rule(chip, inst, slot, operand, found);
 
     unsigned dwords = slot.dwords;
     if (dwords == 0 || row->format >= FORMAT_MUBUF)
@@ -207,10 +237,8 @@ static const char *source_rule(const Chip *chip, const Inst *inst, unsigned inde
     if (row->format == FORMAT_MIMG && index == IMAGE_DATA &&
         operand->dwords == dwords + image_spare_dwords(chip, inst))
         dwords = operand->dwords;
-    if (slot.type == SLOT_LANE_MASK && !has_full_form(chip, inst))
-        reads->reads_implicit_vcc = true;
-    else if (operand->kind == OPERAND_SGPR)
-        note_scalar_register(reads, operand);
+    if (operand->kind == OPERAND_SGPR)
+        note_scalar_source(chip, inst, &slot, operand, found);
     return register_rule(chip, inst, slot, operand, dwords);
 }
 
@@ -252,36 +280,25 @@ static const char *tie_rule(const Inst *inst) {
     return NULL;
 }
 
-static const char *operands_rule(const Chip *chip, const Inst *inst, ScalarReads *reads) {
+static const char *operands_rule(const Chip *chip, const Inst *inst, Findings *found) {
     const OpcodeInfo *row = inst_row(inst);
-    if (!(inst->encoding == ENCODING_NATIVE
-              ? chip_has_opcode(chip, inst->opcode)
-              : opcode_has_encoding(chip, inst->opcode, (Encoding)inst->encoding)))
-        return chip_has_opcode(chip, inst->opcode) ? "the opcode has no such encoding on this chip"
-                                                   : "the chip does not have this opcode";
-    RETURN_IF_BROKEN(operand_count_rule(chip, inst));
     bool has_fixed_widths = row->format < FORMAT_MUBUF || row->format > FORMAT_MIMG;
-    for (unsigned i = 0; i < inst->def_count; i++) {
-        const Operand *def = &inst_defs(inst)[i];
-        if (has_fixed_widths && is_plainly_fit(chip, &row->defs[i], def))
-            continue;
-        if (!operand_is_register(*def))
-            return "a result is not a register";
-        unsigned dwords = row->defs[i].dwords;
-        if (dwords == 0 || row->format >= FORMAT_MUBUF)
-            dwords = inst_def_dwords(chip, inst, i);
-        if (row->format == FORMAT_MIMG && def->dwords == dwords + image_spare_dwords(chip, inst))
-            dwords = def->dwords;
-        RETURN_IF_BROKEN(register_rule(chip, inst, row->defs[i], def, dwords));
+    unsigned plain_sources = has_fixed_widths ? row->source_count : 0;
+    unsigned modifiers = 0;
+    const Operand *operand = inst->operands;
+    for (unsigned i = 0; i < inst->def_count; i++, operand++) {
+        modifiers |= operand->modifiers;
+        if (!has_fixed_widths || !is_plainly_fit(chip, &row->defs[i], operand))
+            RETURN_IF_BROKEN(result_rule(chip, inst, i, found));
     }
-    for (unsigned i = 0; i < inst->source_count; i++) {
-        const Operand *source = &inst_sources(inst)[i];
-        if (!has_fixed_widths || i >= row->source_count ||
-            !is_plainly_fit(chip, &row->sources[i], source))
-            RETURN_IF_BROKEN(source_rule(chip, inst, i, reads));
-        else if (source->kind == OPERAND_SGPR)
-            note_scalar_register(reads, source);
+    for (unsigned i = 0; i < inst->source_count; i++, operand++) {
+        modifiers |= operand->modifiers;
+        if (i >= plain_sources || !is_plainly_fit(chip, &row->sources[i], operand))
+            RETURN_IF_BROKEN(source_rule(chip, inst, i, found));
+        else if (operand->kind == OPERAND_SGPR)
+            note_scalar_source(chip, inst, &row->sources[i], operand, found);
     }
+    found->modifiers = modifiers;
     bool may_have_ties =
         (row->flags & (OPCODE_TIED | OPCODE_STORES)) || inst->encoding > ENCODING_E32;
     return may_have_ties ? tie_rule(inst) : NULL;
@@ -346,8 +363,8 @@ static const char *dpp_rule(const Chip *chip, const Inst *inst) {
     return NULL;
 }
 
-static unsigned constant_bus_reads(const ScalarReads *reads) {
-    return reads->register_count + reads->reads_implicit_vcc + reads->literal_reads;
+static unsigned constant_bus_reads(const Findings *found) {
+    return found->register_count + found->reads_implicit_vcc + found->literal_reads;
 }
 
 // The mask of v_div_fmas is an implicit VCC too, although the instruction has the full form.
@@ -359,10 +376,10 @@ static bool names_its_implicit_mask(const Inst *inst) {
     return false;
 }
 
-static const char *constant_bus_rule(const Chip *chip, const Inst *inst, const ScalarReads *reads) {
-    unsigned count = constant_bus_reads(reads);
+static const char *constant_bus_rule(const Chip *chip, const Inst *inst, const Findings *found) {
+    unsigned count = constant_bus_reads(found);
     if (inst_row(inst)->implicit_uses & IMPLICIT_M0) {
-        bool is_counted = reads->register_count > 0 && reads->registers[0]->reg == REG_M0;
+        bool is_counted = found->register_count > 0 && found->registers[0]->reg == REG_M0;
         count += !is_counted;
     }
     if (inst->opcode == OP_V_DIV_FMAS_F32 || inst->opcode == OP_V_DIV_FMAS_F64)
@@ -438,16 +455,17 @@ static const char *particular_opcode_rule(const Chip *chip, const Inst *inst) {
     return row_is_mfma(inst_row(inst)) ? mfma_rule(chip, inst) : NULL;
 }
 
-static const char *vector_alu_rule(const Chip *chip, const Inst *inst, const ScalarReads *reads) {
+static const char *vector_alu_rule(const Chip *chip, const Inst *inst, const Findings *found) {
     bool is_full = has_full_form(chip, inst);
-    if (reads->literal) {
+    if (found->literal) {
         if (inst->encoding >= ENCODING_SDWA && !encoding_is_dual(inst->encoding))
             return "SDWA and DPP take no literal";
         if (is_full && !chip_has(chip, FEATURE_VOP3_LITERAL))
             return "VOP3 takes no literal on this chip";
     }
-    RETURN_IF_BROKEN(constant_bus_rule(chip, inst, reads));
-    RETURN_IF_BROKEN(modifiers_broken_rule(chip, inst));
+    RETURN_IF_BROKEN(constant_bus_rule(chip, inst, found));
+    if (may_break_modifier_rules(inst, found->modifiers))
+        RETURN_IF_BROKEN(modifiers_broken_rule(chip, inst));
     if (!is_full)
         RETURN_IF_BROKEN(short_form_rule(chip, inst));
     if (encoding_is_dpp(inst->encoding))
@@ -456,9 +474,8 @@ static const char *vector_alu_rule(const Chip *chip, const Inst *inst, const Sca
         inst->alu.sdwa_unused >
             (sdwa_selects_result(inst_row(inst)) ? UNUSED_PRESERVE : UNUSED_PAD))
         return "no such treatment of unused bits";
-    for (unsigned i = 0; i < inst->def_count; i++)
-        if (inst_defs(inst)[i].reg == REG_M0)
-            return "only a scalar instruction may write M0";
+    if (found->writes_m0)
+        return "only a scalar instruction may write M0";
     if (opcode_needs_halves(inst->opcode) && !uses_half_syntax(chip, inst))
         return "this opcode takes only half registers";
     if (inst_row(inst)->format < FORMAT_VOP3)
@@ -491,17 +508,22 @@ static const char *scalar_alu_rule(const Chip *chip, const Inst *inst) {
     }
 }
 
-static const char *broken_rule(const Chip *chip, const Inst *inst, ScalarReads *reads) {
-    reads->register_count = 0;
-    reads->reads_implicit_vcc = false;
-    reads->literal = NULL;
-    reads->literal_reads = 0;
-    RETURN_IF_BROKEN(operands_rule(chip, inst, reads));
+static const char *broken_rule(const Chip *chip, const Inst *inst,
+                                                        Findings *found) {
+    if (!(inst->encoding == ENCODING_NATIVE
+              ? chip_has_opcode(chip, inst->opcode)
+              : opcode_has_encoding(chip, inst->opcode, (Encoding)inst->encoding)))
+        return chip_has_opcode(chip, inst->opcode) ? "the opcode has no such encoding on this chip"
+                                                   : "the chip does not have this opcode";
+    RETURN_IF_BROKEN(operand_count_rule(chip, inst));
+    found->writes_m0 = found->reads_implicit_vcc = false;
+    found->register_count = found->literal_reads = 0;
+    found->literal = NULL;
+    RETURN_IF_BROKEN(operands_rule(chip, inst, found));
     if (opcode_is_valu(inst->opcode))
-        return vector_alu_rule(chip, inst, reads);
-    for (unsigned i = 0; i < inst->def_count + inst->source_count; i++)
-        if (inst->operands[i].modifiers & ~MOD_LITERAL)
-            return "only vector ALU instructions take modifiers";
+        return vector_alu_rule(chip, inst, found);
+    if (found->modifiers & ~MOD_LITERAL)
+        return "only vector ALU instructions take modifiers";
     return opcode_is_salu(inst->opcode) ? scalar_alu_rule(chip, inst)
                                         : memory_broken_rule(chip, inst);
 }
@@ -509,8 +531,8 @@ static const char *broken_rule(const Chip *chip, const Inst *inst, ScalarReads *
 const char *inst_broken_rule(const Chip *chip, const Inst *inst) {
     if (opcode_format(inst->opcode) == FORMAT_PSEUDO)
         return inst->opcode == OP_NONE ? "the chip does not have this opcode" : NULL;
-    ScalarReads reads;
-    return broken_rule(chip, inst, &reads);
+    Findings found;
+    return broken_rule(chip, inst, &found);
 }
 
 // The VGPR that a half reads through one of the three ports, or REG_NONE. The factor of v_fmamk
@@ -549,21 +571,25 @@ static bool reads_result_of(const Inst *reader, const Inst *writer) {
 const char *dual_issue_hardware_rule(const Chip *chip, const Inst *x, const Inst *y) {
     // Judge each as a half, so that a pass can ask before it changes the encodings.
     Inst halves[2] = {*x, *y};
-    ScalarReads reads[2];
     for (unsigned i = 0; i < 2; i++) {
         if (halves[i].encoding > ENCODING_E32 && !encoding_is_dual(halves[i].encoding))
             return "SDWA and DPP cannot be dual-issued";
         halves[i].encoding = (uint8_t)(ENCODING_DUAL_X + i);
-        RETURN_IF_BROKEN(broken_rule(chip, &halves[i], &reads[i]));
     }
-    for (unsigned i = 0; i < reads[1].register_count; i++)
-        note_scalar_register(&reads[0], reads[1].registers[i]);
-    if (reads[1].literal)
-        RETURN_IF_BROKEN(note_literal(&reads[0], (Slot){.type = SLOT_I32}, reads[1].literal));
-    reads[0].reads_implicit_vcc |= reads[1].reads_implicit_vcc;
-    if (constant_bus_reads(&reads[0]) > chip->constant_bus_limit)
-        return "too many constant bus reads for dual issue";
-    return dual_bank_rule(chip, x, y);
+    // The banks rule out most pairs, and are the quickest to ask.
+    if (x->def_count == 1 && y->def_count == 1)
+        RETURN_IF_BROKEN(dual_bank_rule(chip, x, y));
+    Findings found[2];
+    for (unsigned i = 0; i < 2; i++)
+        RETURN_IF_BROKEN(broken_rule(chip, &halves[i], &found[i]));
+    for (unsigned i = 0; i < found[1].register_count; i++)
+        note_scalar_register(&found[0], found[1].registers[i]);
+    if (found[1].literal)
+        RETURN_IF_BROKEN(note_literal(&found[0], (Slot){.type = SLOT_I32}, found[1].literal));
+    found[0].reads_implicit_vcc |= found[1].reads_implicit_vcc;
+    return constant_bus_reads(&found[0]) > chip->constant_bus_limit
+               ? "too many constant bus reads for dual issue"
+               : NULL;
 }
 
 const char *dual_issue_broken_rule(const Chip *chip, const Inst *x, const Inst *y) {

@@ -123,18 +123,6 @@ Opcode opcode_from_mnemonic(const Chip *chip, String mnemonic) {
     return is_real ? opcode : of_another_family;
 }
 
-Format opcode_short_format(const Chip *chip, Opcode opcode) {
-    const OpcodeInfo *row = &opcode_table[opcode];
-    if (row->format < FORMAT_VOP1 || row->format > FORMAT_VOPC)
-        return FORMAT_VOP3;
-    unsigned number = row->numbers[chip->family] & NUMBER_MASK;
-    if (number < FIRST_VOP2_NUMBER)
-        return FORMAT_VOPC;
-    if (number < FIRST_VOP2_NUMBER + VOP2_NUMBER_COUNT)
-        return FORMAT_VOP2;
-    return number - first_vop1_number(chip) < VOP1_NUMBER_COUNT ? FORMAT_VOP1 : FORMAT_VOP3;
-}
-
 Opcode opcode_from_number(const Chip *chip, Format format, unsigned number) {
     for (unsigned opcode = OP_NONE + 1; opcode < OP_COUNT; opcode++) {
         const OpcodeInfo *row = &opcode_table[opcode];
@@ -145,16 +133,6 @@ Opcode opcode_from_number(const Chip *chip, Format format, unsigned number) {
             return (Opcode)opcode;
     }
     return OP_NONE;
-}
-
-int opcode_dual_number(Opcode opcode) {
-    switch (opcode) {
-#define DUAL(name, number, ...)                                                                    \
-    case OP_##name: return number;
-#include "isa/opcodes/dual.def"
-#undef DUAL
-    default: return -1;
-    }
 }
 
 unsigned opcode_passes(const Chip *chip, Opcode opcode) {

@@ -242,14 +242,9 @@ static inline bool chip_has_opcode(const Chip *chip, Opcode opcode) {
 void print_mnemonic(const Chip *chip, Opcode opcode, Buffer *out);
 // Takes the mnemonic, in lower case, that this or any other chip has for an opcode of this chip.
 Opcode opcode_from_mnemonic(const Chip *chip, String mnemonic);
-// FORMAT_VOP1, FORMAT_VOP2 or FORMAT_VOPC if the opcode has a short encoding on this chip, and
-// FORMAT_VOP3 for any other opcode.
-Format opcode_short_format(const Chip *chip, Opcode opcode);
 // OP_NONE if there is none. Ask for VOP1, VOP2 and VOPC by FORMAT_VOP3 and their number there.
 // The number may include NUMBER_WITH_LDS_BIT.
 Opcode opcode_from_number(const Chip *chip, Format format, unsigned number);
-// The number in a half of a dual-issue instruction, or -1.
-int opcode_dual_number(Opcode opcode);
 // How many passes a matrix instruction takes on this chip.
 unsigned opcode_passes(const Chip *chip, Opcode opcode);
 
@@ -259,6 +254,31 @@ static inline Format opcode_format(Opcode opcode) {
 
 static inline bool opcode_is(Opcode opcode, uint32_t flags) {
     return (opcode_table[opcode].flags & flags) != 0;
+}
+
+// FORMAT_VOP1, FORMAT_VOP2 or FORMAT_VOPC if the opcode has a short encoding on this chip, and
+// FORMAT_VOP3 for any other opcode.
+static inline Format opcode_short_format(const Chip *chip, Opcode opcode) {
+    const OpcodeInfo *row = &opcode_table[opcode];
+    if (row->format < FORMAT_VOP1 || row->format > FORMAT_VOPC)
+        return FORMAT_VOP3;
+    unsigned number = row->numbers[chip->family] & NUMBER_MASK;
+    if (number < FIRST_VOP2_NUMBER)
+        return FORMAT_VOPC;
+    if (number < FIRST_VOP2_NUMBER + VOP2_NUMBER_COUNT)
+        return FORMAT_VOP2;
+    return number - first_vop1_number(chip) < VOP1_NUMBER_COUNT ? FORMAT_VOP1 : FORMAT_VOP3;
+}
+
+// The number in a half of a dual-issue instruction, or -1.
+static inline int opcode_dual_number(Opcode opcode) {
+    switch (opcode) {
+#define DUAL(name, number, ...)                                                                    \
+    case OP_##name: return number;
+#include "isa/opcodes/dual.def"
+#undef DUAL
+    default: return -1;
+    }
 }
 
 // The row's count, less the result of a v_cmpx on chips where it writes only EXEC.

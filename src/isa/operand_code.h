@@ -63,7 +63,9 @@ static inline unsigned constant_operand_code(const Chip *chip, Slot slot, Operan
     if (!operand_is_constant(operand) || (operand.modifiers & MOD_LITERAL) ||
         (slot.traits & SLOT_LITERAL_ONLY))
         return CODE_LITERAL;
-    return constant_code(chip, (SlotType)slot.type, operand_bits(operand));
+    uint64_t bits = operand_bits(operand);
+    bool is_small = bits <= CODE_LAST_POSITIVE - CODE_ZERO; // Most are, and no type matters then.
+    return is_small ? CODE_ZERO + (unsigned)bits : constant_code(chip, (SlotType)slot.type, bits);
 }
 
 #endif

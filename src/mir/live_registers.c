@@ -77,7 +77,8 @@ static bool may_keep_old_value(const Inst *inst, uint32_t index) {
     return index < inst->def_count && (is_indexed || is_half);
 }
 
-static void add_writes(const Chip *chip, const Inst *inst, bool with_partial, RegisterSet *set) {
+static inline void add_writes(const Chip *chip, const Inst *inst, bool with_partial,
+ RegisterSet *set) {
     uint32_t count = inst->extra_count ? inst_operand_count(inst) : inst->def_count;
     for (uint32_t i = 0; i < count; i++)
         if (inst_writes_operand(inst, i) && operand_is_physical(inst->operands[i]) &&
@@ -113,30 +114,33 @@ static inline void note_read(const RegisterSet *overwritten, Operand operand,
 
 // The row's implicit registers are nearly always the same few, so those already seen are passed
 // over.
-static void summarise_block(const Chip *chip, const MirBlock *block, RegisterSet *read_first,
-                            RegisterSet *overwritten) {
+static void summarise_block(const Chip *chip, const MirBlock *block, bool only_scalars,
+                            RegisterSet *read_first, RegisterSet *overwritten) {
     unsigned implicit_seen = 0;
     VEC_FOR_EACH (inst, &block->insts) {
-        for (uint32_t i = inst->def_count, count = inst_operand_count(inst); i < count; i++)
-            if (reads_physical(inst, i))
-                note_read(overwritten, inst->operands[i], read_first);
         unsigned fresh = inst_implicit_uses(chip, inst) & ~implicit_seen;
         implicit_seen |= fresh;
         for (; fresh; fresh &= fresh - 1)
             note_read(overwritten, implicit_register(chip, fresh & -fresh), read_first);
-        add_writes(chip, inst, false, overwritten);
+        for (uint32_t i = inst->def_count, count = inst_operand_count(inst); i < count; i++)
+            if ((!only_scalars || inst->operands[i].kind == OPERAND_SGPR) && reads_physical(inst, i))
+                note_read(overwritten, inst->operands[i], read_first);
+        bool writes_only_vector =
+            inst->def_count == 1 && operand_is_vector(inst_defs(inst)[0]) && !inst->extra_count && !inst_implicit_defs(chip, inst);
+        if (!only_scalars || !writes_only_vector)
+            add_writes(chip, inst, false, overwritten);
     }
     if (block->notes)
         VEC_FOR_EACH (declared, &block->notes->live_ins)
             register_set_add(read_first, declared->reg);
 }
 
-RegisterSet *find_live_registers(const MirFunction *function) {
+static RegisterSet *find_live(const MirFunction *function, bool only_scalars) {
     uint32_t count = function->blocks.count;
     RegisterSet *live_in = NEW_ARRAY(function->scratch, RegisterSet, count);
     RegisterSet *overwritten = NEW_ARRAY(function->scratch, RegisterSet, count);
     for (BlockId block = 0; block < count; block++)
-        summarise_block(function->chip, mir_block(function, block), &live_in[block],
+        summarise_block(function->chip, mir_block(function, block), only_scalars, &live_in[block],
                         &overwritten[block]);
     BlockId *work = NEW_UNINITIALISED(function->scratch, BlockId, count);
     bool *is_settled = NEW_ARRAY(function->scratch, bool, count);
@@ -156,4 +160,12 @@ RegisterSet *find_live_registers(const MirFunction *function) {
         }
     }
     return live_in;
+}
+
+RegisterSet *find_live_registers(const MirFunction *function) {
+    return find_live(function, false);
+}
+
+RegisterSet *find_live_scalars(const MirFunction *function) {
+    return find_live(function, true);
 }

@@ -37,6 +37,8 @@ void step_registers_backward(const Chip *chip, const Inst *inst, RegisterSet *li
 // What is live into each block along the linear graph, with what a MIR file's `liveins` declare.
 // Lanes are not told apart, so this is exact for SGPRs only. The array is in the scratch arena.
 RegisterSet *find_live_registers(const MirFunction *function);
+// The same, but quicker, and what it says of vector registers means nothing.
+RegisterSet *find_live_scalars(const MirFunction *function);
 RegisterSet registers_live_out(const MirFunction *function, const RegisterSet *live_in,
                                BlockId block);
 

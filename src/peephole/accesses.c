@@ -7,12 +7,6 @@ enum {
     LONGEST_SEARCH = 96
 };
 
-bool same_storage(Operand a, Operand b) {
-    if (!operand_is_register(a) || a.kind != b.kind || a.dwords != b.dwords || a.reg != b.reg)
-        return false;
-    return a.reg != REG_NONE || (a.temp == b.temp && a.part == b.part);
-}
-
 bool storage_overlaps(Operand a, Operand b) {
     if (!operand_is_register(a) || a.kind != b.kind)
         return false;
@@ -58,13 +52,15 @@ bool inst_is_opaque(const MirFunction *function, const Inst *inst) {
 
 static bool is_live_out(Cursor *cursor, Operand reg) {
     const MirFunction *function = cursor->function;
-    if (mir_block(function, cursor->block)->successors[GRAPH_LINEAR].count == 0 ||
-        (reg.reg == REG_SCC && !function->foreign))
+    const IndexList *successors = &mir_block(function, cursor->block)->successors[GRAPH_LINEAR];
+    if (successors->count == 0 || (reg.reg == REG_SCC && !function->foreign))
         return false;
     if (!cursor->live_in)
-        cursor->live_in = find_live_registers(function);
-    RegisterSet live = registers_live_out(function, cursor->live_in, cursor->block);
-    return register_set_overlaps(&live, reg);
+        cursor->live_in = find_live_scalars(function);
+    VEC_FOR_EACH (successor, successors)
+        if (register_set_overlaps(&cursor->live_in[*successor], reg))
+            return true;
+    return false;
 }
 
 static bool is_dword_read_later(Cursor *cursor, const Inst *inst, Operand dword) {
@@ -117,15 +113,4 @@ Inst *definition_of(const TempUse *uses, Operand operand) {
                    result.dwords == operand.dwords
                ? definition
                : NULL;
-}
-
-bool inst_is_plain_move(const Inst *inst) {
-    switch (inst->opcode) {
-    case OP_COPY:
-    case OP_S_MOV_B32:
-    case OP_S_MOV_B64:
-    case OP_S_MOVK_I32: return true;
-    case OP_V_MOV_B32: return inst->encoding <= ENCODING_E32 && !inst_sources(inst)[0].modifiers;
-    default: return false;
-    }
 }

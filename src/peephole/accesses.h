@@ -4,8 +4,13 @@
 
 #include "mir/live_registers.h"
 
-// Both are false unless both operands are registers. Temporaries count until they are allocated.
-bool same_storage(Operand a, Operand b);
+// This and the next are false unless both operands are registers. Temporaries count until they are allocated.
+static inline bool same_storage(Operand a, Operand b) {
+    if (!operand_is_register(a) || a.kind != b.kind || a.dwords != b.dwords || a.reg != b.reg)
+        return false;
+    return a.reg != REG_NONE || (a.temp == b.temp && a.part == b.part);
+}
+
 bool storage_overlaps(Operand a, Operand b);
 
 // These include implicit operands.
@@ -14,7 +19,7 @@ bool inst_writes(const Chip *chip, const Inst *inst, Operand reg);
 // A call, or an instruction that wavelc only carries: its operands do not tell all that it does.
 bool inst_is_opaque(const MirFunction *function, const Inst *inst);
 
-// A place in a function, and the liveness of physical registers, which is worked out only if a
+// A place in a function, and the liveness of scalar registers, which is worked out only if a
 // question needs it. That stays safe to use while rewrites make no register live for longer.
 typedef struct {
     MirFunction *function;
@@ -40,7 +45,17 @@ typedef struct {
 TempUse *find_temp_uses(const MirFunction *function);
 // The instruction whose first result is exactly this operand, or NULL.
 Inst *definition_of(const TempUse *uses, Operand operand);
+
 // A copy, or a move that does no more than a copy would.
-bool inst_is_plain_move(const Inst *inst);
+static inline bool inst_is_plain_move(const Inst *inst) {
+    switch (inst->opcode) {
+    case OP_COPY:
+    case OP_S_MOV_B32:
+    case OP_S_MOV_B64:
+    case OP_S_MOVK_I32: return true;
+    case OP_V_MOV_B32: return inst->encoding <= ENCODING_E32 && !inst_sources(inst)[0].modifiers;
+    default: return false;
+    }
+}
 
 #endif

@@ -14,42 +14,37 @@ typedef struct {
 } Known;
 
 typedef struct {
-    uint16_t opcode;
     uint8_t op;
-    uint8_t bits;
+    uint8_t bits; // 0 for an opcode that is no shift.
+    bool takes_amount_first;
 } Shift;
 
-static const Shift shifts[] = {
-    {OP_S_LSHL_B32, IR_SHL, 32},
-    {OP_S_LSHR_B32, IR_LSHR, 32},
-    {OP_S_ASHR_I32, IR_ASHR, 32},
-    {OP_S_LSHL_B64, IR_SHL, 64},
-    {OP_S_LSHR_B64, IR_LSHR, 64},
-    {OP_S_ASHR_I64, IR_ASHR, 64},
-    {OP_V_LSHL_B32, IR_SHL, 32},
-    {OP_V_LSHR_B32, IR_LSHR, 32},
-    {OP_V_ASHR_I32, IR_ASHR, 32},
-    {OP_V_LSHL_B64, IR_SHL, 64},
-    {OP_V_LSHR_B64, IR_LSHR, 64},
-    {OP_V_ASHR_I64, IR_ASHR, 64},
-    // From here on the amount comes first.
-    {OP_V_LSHLREV_B16, IR_SHL, 16},
-    {OP_V_LSHRREV_B16, IR_LSHR, 16},
-    {OP_V_ASHRREV_I16, IR_ASHR, 16},
-    {OP_V_LSHLREV_B32, IR_SHL, 32},
-    {OP_V_LSHRREV_B32, IR_LSHR, 32},
-    {OP_V_ASHRREV_I32, IR_ASHR, 32},
-    {OP_V_LSHLREV_B64, IR_SHL, 64},
-    {OP_V_LSHRREV_B64, IR_LSHR, 64},
-    {OP_V_ASHRREV_I64, IR_ASHR, 64},
-};
-
-enum {
-    FIRST_REVERSED_SHIFT = 12
+static const Shift shifts[OP_COUNT] = {
+    [OP_S_LSHL_B32] = {IR_SHL, 32, false},
+    [OP_S_LSHR_B32] = {IR_LSHR, 32, false},
+    [OP_S_ASHR_I32] = {IR_ASHR, 32, false},
+    [OP_S_LSHL_B64] = {IR_SHL, 64, false},
+    [OP_S_LSHR_B64] = {IR_LSHR, 64, false},
+    [OP_S_ASHR_I64] = {IR_ASHR, 64, false},
+    [OP_V_LSHL_B32] = {IR_SHL, 32, false},
+    [OP_V_LSHR_B32] = {IR_LSHR, 32, false},
+    [OP_V_ASHR_I32] = {IR_ASHR, 32, false},
+    [OP_V_LSHL_B64] = {IR_SHL, 64, false},
+    [OP_V_LSHR_B64] = {IR_LSHR, 64, false},
+    [OP_V_ASHR_I64] = {IR_ASHR, 64, false},
+    [OP_V_LSHLREV_B16] = {IR_SHL, 16, true},
+    [OP_V_LSHRREV_B16] = {IR_LSHR, 16, true},
+    [OP_V_ASHRREV_I16] = {IR_ASHR, 16, true},
+    [OP_V_LSHLREV_B32] = {IR_SHL, 32, true},
+    [OP_V_LSHRREV_B32] = {IR_LSHR, 32, true},
+    [OP_V_ASHRREV_I32] = {IR_ASHR, 32, true},
+    [OP_V_LSHLREV_B64] = {IR_SHL, 64, true},
+    [OP_V_LSHRREV_B64] = {IR_LSHR, 64, true},
+    [OP_V_ASHRREV_I64] = {IR_ASHR, 64, true},
 };
 
 // The operand as a constant, or OPERAND_NONE.
-static Operand known_value(const Known *known, Operand operand) {
+static inline Operand known_value(const Known *known, Operand operand) {
     if (operand.modifiers || operand.dwords > 2)
         return operand_none();
     if (operand_is_constant(operand))
@@ -112,19 +107,14 @@ static bool fold_shift(const Known *known, Inst *inst) {
         inst_defs(inst)[0].modifiers ||
         (opcode_is_salu(inst->opcode) && !(inst->flags & INST_SCC_DEAD)))
         return false;
-    for (unsigned i = 0; i < COUNT_OF(shifts); i++) {
-        if (shifts[i].opcode != inst->opcode)
-            continue;
-        unsigned value = i >= FIRST_REVERSED_SHIFT;
-        sources[0] =
-            shifted(&shifts[i], operand_bits(values[value]), values[1 - value].constant.low);
-        inst->opcode = OP_COPY;
-        inst->encoding = ENCODING_NATIVE;
-        inst->flags = 0;
-        inst->source_count = 1;
-        return true;
-    }
-    return false;
+    const Shift *shift = &shifts[inst->opcode];
+    unsigned value = shift->takes_amount_first;
+    sources[0] = shifted(shift, operand_bits(values[value]), values[1 - value].constant.low);
+    inst->opcode = OP_COPY;
+    inst->encoding = ENCODING_NATIVE;
+    inst->flags = 0;
+    inst->source_count = 1;
+    return true;
 }
 
 static void learn_result(Known *known, const Inst *inst) {
@@ -147,7 +137,7 @@ void fold_constant_shifts(MirFunction *function) {
     bool folded = false;
     VEC_FOR_EACH (block, &function->blocks) {
         VEC_FOR_EACH (inst, &block->insts) {
-            if (inst->source_count == 2)
+            if (shifts[inst->opcode].bits && inst->source_count == 2)
                 folded |= fold_shift(known, inst);
             learn_result(known, inst);
         }

@@ -2,15 +2,30 @@
 // constants and modifiers included, and then gives them up one at a time until it is legal.
 #include "select/selector.h"
 
-static Inst *append(Selector *selector, Inst inst) {
-    inst.position = selector->position;
-    return mir_append(selector->mir, &mir_block(selector->mir, selector->block)->insts, inst);
+// Its operands are not filled in.
+static inline Inst new_inst(Selector *selector, Opcode opcode, unsigned def_count, unsigned count) {
+    return (Inst){.opcode = (uint16_t)opcode,
+                  .def_count = (uint16_t)def_count,
+                  .source_count = count - def_count,
+                  .position = selector->position,
+                  .operands = NEW_UNINITIALISED(selector->mir->arena, Operand, count),
+                  .memory = {0}};
+}
+
+// The place for one more instruction. Filling it there spares a copy.
+static inline Inst *extend_block(Selector *selector) {
+    InstList *insts = &mir_block(selector->mir, selector->block)->insts;
+    vec_reserve(selector->mir->arena, insts, insts->count + 1);
+    return &insts->items[insts->count++];
 }
 
 Inst *emit(Selector *selector, Opcode opcode, unsigned def_count, unsigned count,
            const Operand *operands) {
-    return append(selector,
-                  mir_new_inst(selector->mir, opcode, def_count, count - def_count, operands));
+    Inst *inst = extend_block(selector);
+    *inst = new_inst(selector, opcode, def_count, count);
+    for (unsigned i = 0; i < count; i++)
+        inst->operands[i] = operands ? operands[i] : operand_none();
+    return inst;
 }
 
 Inst *last_emitted(const Selector *selector) {
@@ -24,17 +39,18 @@ static Operand new_result(Selector *selector, Slot slot) {
                     slot.dwords);
 }
 
-Inst begin_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources) {
+void begin_alu(Selector *selector, Inst *inst, Opcode opcode, unsigned count,
+               const Operand *sources) {
     const OpcodeInfo *row = &opcode_table[opcode];
-    Inst inst = mir_new_inst(selector->mir, opcode, row->def_count, count, NULL);
+    *inst = new_inst(selector, opcode, row->def_count, row->def_count + count);
+    Operand *operand = inst->operands;
     for (unsigned i = 0; i < row->def_count; i++)
-        inst_defs(&inst)[i] = new_result(selector, row->defs[i]);
+        *operand++ = new_result(selector, row->defs[i]);
     for (unsigned i = 0; i < count; i++)
-        inst_sources(&inst)[i] = sources[i];
+        *operand++ = sources[i];
     // Some chips have an operation only with its operands the other way round.
     if (!chip_has_opcode(selector->chip, opcode))
-        inst_commute(selector->chip, &inst);
-    return inst;
+        inst_commute(selector->chip, inst);
 }
 
 static Slot source_slot(const Inst *inst, unsigned index) {
@@ -140,7 +156,7 @@ static void make_legal(Selector *selector, Inst *inst) {
 static Operand append_alu(Selector *selector, Inst *inst) {
     if (inst_is_early_clobber(selector->chip, inst))
         inst_defs(inst)[0].flags |= REGISTER_EARLY_CLOBBER;
-    append(selector, *inst);
+    *extend_block(selector) = *inst;
     if (inst->def_count == 0)
         return operand_none();
     Operand result = inst_defs(inst)[0];
@@ -156,13 +172,15 @@ Operand finish_alu(Selector *selector, Inst *inst) {
 }
 
 Operand emit_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources) {
-    Inst inst = begin_alu(selector, opcode, count, sources);
+    Inst inst;
+    begin_alu(selector, &inst, opcode, count, sources);
     return finish_alu(selector, &inst);
 }
 
 Operand try_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources) {
     if (!chip_has_opcode(selector->chip, opcode))
         return operand_none();
-    Inst inst = begin_alu(selector, opcode, count, sources);
+    Inst inst;
+    begin_alu(selector, &inst, opcode, count, sources);
     return inst_is_legal(selector->chip, &inst) ? append_alu(selector, &inst) : operand_none();
 }

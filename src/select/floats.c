@@ -217,7 +217,8 @@ Operand emit_clamp(Selector *selector, ValueId id) {
     Value maximum = {.op = IR_MAXNUM, .operands = &id, .operand_count = 1};
     Opcode opcode = units_of(selector, &maximum).vector;
     Operand source = vector_source(selector, opcode, 0, id);
-    Inst inst = begin_alu(selector, opcode, 2, (Operand[]){source, source});
+    Inst inst;
+    begin_alu(selector, &inst, opcode, 2, (Operand[]){source, source});
     inst.alu.clamp = true;
     if ((source.modifiers & MOD_HIGH) && selector->chip->real_true16)
         inst.flags |= INST_TRUE16;
@@ -419,7 +420,8 @@ Operand select_direct(Selector *selector, const Value *value) {
         modifiers |= sources[i].modifiers;
     }
     unsigned count = adapt_sources(selector, value, &opcode, sources);
-    Inst inst = begin_alu(selector, opcode, count, sources);
+    Inst inst;
+    begin_alu(selector, &inst, opcode, count, sources);
     inst.flags = inst_flags_of(value);
     if (value->op >= IR_UADD_SAT && value->op <= IR_SSUB_SAT)
         inst.alu.clamp = true;

@@ -119,7 +119,7 @@ static void apply_constant(Selector *selector, Inst *inst, char role, uint32_t b
     }
 }
 
-static Inst begin_with_sources(Selector *selector, const Value *value, Opcode opcode) {
+static void begin_with_sources(Selector *selector, Inst *inst, const Value *value, Opcode opcode) {
     const char *roles = rows[value->op].roles;
     Operand sources[MAX_SOURCE_SLOTS];
     unsigned count = 0;
@@ -138,7 +138,7 @@ static Inst begin_with_sources(Selector *selector, const Value *value, Opcode op
         sources[count] = source_for(selector, value, opcode, count, value->operands[last - roles]);
         count++;
     }
-    return begin_alu(selector, opcode, count, sources);
+    begin_alu(selector, inst, opcode, count, sources);
 }
 
 Operand select_from_row(Selector *selector, const Value *value) {
@@ -154,7 +154,8 @@ Operand select_from_row(Selector *selector, const Value *value) {
     if (opcode == OP_V_PERMLANE64_B32 && selector->chip->wave_size == 32)
         return operand_of(selector, value->operands[0]);
 
-    Inst inst = begin_with_sources(selector, value, opcode);
+    Inst inst;
+    begin_with_sources(selector, &inst, value, opcode);
     // llc lets these overwrite their sources, but AMD's own libraries guard against that.
     if (opcode == OP_V_CVT_SCALEF32_2XPK16_FP6_F32 || opcode == OP_V_CVT_SCALEF32_2XPK16_BF6_F32)
         inst_defs(&inst)[0].flags |= REGISTER_EARLY_CLOBBER;

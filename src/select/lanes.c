@@ -30,7 +30,8 @@ Operand select_dpp_move(Selector *selector, const Value *value) {
         to_vgpr(selector, operand_of(selector, value->operands[value->op == IR_UPDATE_DPP]));
     sources[1] = writes_all_lanes(selector, value) ? undefined_vgpr(selector)
                                                    : old_value_of(selector, value->operands[0]);
-    Inst inst = begin_alu(selector, OP_V_MOV_B32, COUNT_OF(sources), sources);
+    Inst inst;
+    begin_alu(selector, &inst, OP_V_MOV_B32, COUNT_OF(sources), sources);
     if (is_dpp8) {
         inst.encoding = ENCODING_DPP8;
         inst.alu.dpp_control = trailing_constant(selector, value, 1);
@@ -53,7 +54,8 @@ Operand select_lane_swap(Selector *selector, const Value *value) {
     Operand sources[2];
     sources[0] = to_vgpr(selector, operand_of(selector, value->operands[1]));
     sources[1] = old_value_of(selector, value->operands[0]);
-    Inst inst = begin_alu(selector, opcode, COUNT_OF(sources), sources);
+    Inst inst;
+    begin_alu(selector, &inst, opcode, COUNT_OF(sources), sources);
     Operand results[] = {inst_defs(&inst)[0], inst_defs(&inst)[1]};
     inst_defs(&inst)[1].reg = inst_sources(&inst)[0].reg = REG_VGPR0;
     inst_defs(&inst)[0].reg = inst_sources(&inst)[1].reg = REG_VGPR0 + 1;

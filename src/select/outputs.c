@@ -35,8 +35,8 @@ static Operand finish_again(Selector *selector, Inst *candidate) {
         candidate->encoding = ENCODING_NATIVE;
     if (!inst_is_legal(selector->chip, candidate))
         return operand_none();
-    Inst inst =
-        begin_alu(selector, candidate->opcode, candidate->source_count, inst_sources(candidate));
+    Inst inst;
+    begin_alu(selector, &inst, candidate->opcode, candidate->source_count, inst_sources(candidate));
     inst.encoding = candidate->encoding;
     inst.flags = candidate->flags;
     inst.alu = candidate->alu;

@@ -124,17 +124,21 @@ static Operand select_plain(Selector *selector, ValueId id, const Value *value) 
     }
 }
 
-static Location select_value(Selector *selector, ValueId id, const Value *value) {
+// A few operations also give a form with modifiers.
+static void select_value(Selector *selector, ValueId id, const Value *value) {
+    Location *location = &selector->locations[id];
     switch (value->op) {
+    case IR_FSUB:
+        if (is_float_negation(selector, value))
+            *location = select_sign_operation(selector, id);
+        else
+            location->plain = select_plain(selector, id, value);
+        break;
     case IR_FNEG:
     case IR_FABS:
-    case IR_COPYSIGN: return select_sign_operation(selector, id);
-    case IR_FSUB:
-        return is_float_negation(selector, value)
-                   ? select_sign_operation(selector, id)
-                   : (Location){.plain = select_plain(selector, id, value)};
-    case IR_SELECT: return select_choice(selector, id);
-    case IR_EXTRACT: return select_extract(selector, value);
+    case IR_COPYSIGN: *location = select_sign_operation(selector, id); break;
+    case IR_SELECT: *location = select_choice(selector, id); break;
+    case IR_EXTRACT: *location = select_extract(selector, value); break;
     case IR_TRUNC:
     case IR_ZEXT:
     case IR_SEXT:
@@ -142,8 +146,8 @@ static Location select_value(Selector *selector, ValueId id, const Value *value)
     case IR_BITCAST:
     case IR_PTRTOINT:
     case IR_INTTOPTR:
-    case IR_FREEZE: return select_integer_cast(selector, value);
-    default: return (Location){.plain = select_plain(selector, id, value)};
+    case IR_FREEZE: *location = select_integer_cast(selector, value); break;
+    default: location->plain = select_plain(selector, id, value); break;
     }
 }
 
@@ -158,8 +162,15 @@ static void select_block(Selector *selector, BlockId block) {
         if (op_is(value->op, PROPERTY_TERMINATOR))
             leave_block(selector, value);
         else
-            selector->locations[*id] = select_value(selector, *id, value);
+            select_value(selector, *id, value);
     }
+}
+
+static uint32_t count_selected_values(const Function *function) {
+    uint32_t count = 0;
+    VEC_FOR_EACH (block, &function->blocks)
+        count += block->phis.count + block->body.count;
+    return count;
 }
 
 MirFunction *select_instructions(Function *function) {
@@ -175,6 +186,9 @@ MirFunction *select_instructions(Function *function) {
     selector->locations = NEW_ARRAY(scratch, Location, function->value_count);
     selector->mir = mir_new_function(function->module, function->global, function->chip,
                                      function->arena, scratch);
+    uint32_t expected_temps = count_selected_values(function) * 3 / 2;
+    vec_reserve(function->arena, &selector->mir->temps, expected_temps);
+    vec_reserve(scratch, &selector->temps, expected_temps);
     vec_push(scratch, &selector->temps, (TempFacts){0});
 
     create_blocks(selector);

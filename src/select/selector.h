@@ -154,9 +154,9 @@ Inst *emit(Selector *selector, Opcode opcode, unsigned def_count, unsigned count
     emit(selector, opcode, def_count, COUNT_OF(((Operand[]){__VA_ARGS__})),                        \
          (Operand[]){__VA_ARGS__})
 
-// An ALU instruction with new results, not yet in the block. finish_alu moves the sources that it
-// cannot take to registers, appends it, and returns its first result.
-Inst begin_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources);
+// Makes `inst` an ALU instruction with new results, not yet in the block. finish_alu moves the
+// sources that it cannot take to registers, appends it, and returns its first result.
+void begin_alu(Selector *selector, Inst *inst, Opcode opcode, unsigned count, const Operand *sources);
 Operand finish_alu(Selector *selector, Inst *inst);
 Operand emit_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources);
 #define ALU(selector, opcode, ...)                                                                 \

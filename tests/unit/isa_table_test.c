@@ -48,12 +48,12 @@ static const FieldValues fillings[] = {
     {.of = {[FIELD_DMASK] = 15, [FIELD_FLAGS] = MEMORY_UNORM | MEMORY_R128}},
 };
 
-static void list_words(const Layout *layout, const FieldValues *values, Buffer *out) {
+static void list_words(const Chip *chip, unsigned kind, const FieldValues *values, Buffer *out) {
     uint32_t words[MAX_INST_WORDS] = {0};
-    pack_fields(layout, values, words);
+    unsigned count = pack_fields(chip, kind, values, words);
     // One more word, which is a literal where one is needed, and otherwise an instruction.
-    words[layout->word_count] = 0xBF800000;
-    for (unsigned i = 0; i < (layout->word_count + 1U) * 4; i++)
+    words[count] = 0xBF800000;
+    for (unsigned i = 0; i < (count + 1) * 4; i++)
         buffer_printf(out, "%c%u", i == 0 ? '[' : ' ', (uint8_t)(words[i / 4] >> i % 4 * 8));
     buffer_text(out, "]\n");
 }
@@ -68,7 +68,7 @@ static void list_every_number(const Chip *chip, unsigned kind, Buffer *out) {
             values.of[FIELD_SEGMENT] = kind == FORMAT_GLOBAL ? SEGMENT_GLOBAL : SEGMENT_SCRATCH;
         uint32_t last = layout_field_mask(layout, FIELD_OPCODE);
         for (; values.of[FIELD_OPCODE] <= last; values.of[FIELD_OPCODE]++)
-            list_words(layout, &values, out);
+            list_words(chip, kind, &values, out);
     }
 }
 
