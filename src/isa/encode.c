@@ -23,8 +23,7 @@ static unsigned opcode_number(const Chip *chip, const Inst *inst) {
 }
 
 // Not inlined, so that source_code is, for the registers that most sources are.
-__attribute__((noinline)) static unsigned non_register_code(Encoder *encoder, const Inst *inst,
-                                                            unsigned index) {
+OUT_OF_LINE static unsigned non_register_code(Encoder *encoder, const Inst *inst, unsigned index) {
     Operand source = inst_sources(inst)[index];
     Slot slot = source_slot(inst, index, source.modifiers);
     if (slot.type >= SLOT_IMMEDIATE || source.kind == OPERAND_NONE)

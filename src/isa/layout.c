@@ -78,8 +78,8 @@ static uint32_t placement_mask(Placement placement) {
 }
 
 // Inlined with a constant layout, this unrolls to a shift and a mask for each placement.
-__attribute__((always_inline)) static inline unsigned
-pack_by_layout(const Layout *layout, const FieldValues *values, uint32_t *restrict words) {
+static ALWAYS_INLINE unsigned pack_by_layout(const Layout *layout, const FieldValues *values,
+                                             uint32_t *restrict words) {
     words[0] |= layout->prefix;
 #pragma GCC unroll MAX_PLACEMENTS
     for (unsigned i = 0; i < layout->placement_count; i++) {

@@ -1,4 +1,4 @@
-// The rules that all instructions share, and those of the ALUs. rules.h names the rest.
+// The rules that all instructions share, and those of the ALUs. rules.h names the other files.
 // Each function returns the broken rule, or NULL.
 #include "isa/legality.h"
 
@@ -6,9 +6,6 @@
 #include "isa/form.h"
 #include "isa/operand_code.h"
 #include "isa/rules.h"
-
-// For the rare operands, so that the sweep over the common ones stays short.
-#define OUT_OF_LINE __attribute__((noinline))
 
 enum {
     MAX_SCALAR_READS = 2 * MAX_SOURCE_SLOTS,
@@ -182,20 +179,6 @@ static const char *constant_rule(const Chip *chip, const Inst *inst, Slot slot,
     return note_literal(found, slot, operand);
 }
 
-// Most operands are an ordinary register in a slot of a known width, and then this settles it.
-static inline bool is_plainly_fit(const Chip *chip, const Slot *slot, const Operand *operand) {
-    unsigned reg = operand->reg;
-    unsigned dwords = slot->type == SLOT_LANE_MASK ? chip_mask_dwords(chip) : slot->dwords;
-    if (operand->dwords != dwords || dwords == 0)
-        return false;
-    if (operand->kind == OPERAND_VGPR)
-        return (slot->accepts & ACCEPTS_VGPR) &&
-               (reg == REG_NONE || (dwords == 1 && reg - REG_VGPR0 < REG_AGPR0 - REG_VGPR0));
-    return operand->kind == OPERAND_SGPR && (slot->accepts & ACCEPTS_SGPR) &&
-           (reg == REG_NONE || (dwords == 1 && reg < chip->addressable_sgprs) ||
-            (dwords <= 2 && reg == REG_VCC));
-}
-
 static inline void note_scalar_source(const Chip *chip, const Inst *inst, const Slot *slot,
                                       const Operand *source, Findings *found) {
     if (slot->type == SLOT_LANE_MASK && !has_full_form(chip, inst))
@@ -264,10 +247,6 @@ static const char *operand_count_rule(const Chip *chip, const Inst *inst) {
         if (!(source_slot(inst, i, 0).accepts & ACCEPTS_NONE))
             return "too few sources";
     return NULL;
-}
-
-static bool are_known_to_differ(const Operand *a, const Operand *b) {
-    return a->kind != b->kind || (a->reg != REG_NONE && b->reg != REG_NONE && a->reg != b->reg);
 }
 
 static const char *tie_rule(const Inst *inst) {
@@ -455,6 +434,12 @@ static const char *particular_opcode_rule(const Chip *chip, const Inst *inst) {
     return row_is_mfma(inst_row(inst)) ? mfma_rule(chip, inst) : NULL;
 }
 
+// `modifiers` are those of all operands together. A packed source may be wrong for lack of one.
+static bool may_break_modifier_rules(const Inst *inst, unsigned modifiers) {
+    return (modifiers | inst->alu.clamp | inst->alu.omod | inst->alu.byte_select) != 0 ||
+           slot_is_packed(inst_row(inst)->sources[0]) || opcode_is(inst->opcode, OPCODE_DOT);
+}
+
 static const char *vector_alu_rule(const Chip *chip, const Inst *inst, const Findings *found) {
     bool is_full = has_full_form(chip, inst);
     if (found->literal) {
@@ -508,8 +493,7 @@ static const char *scalar_alu_rule(const Chip *chip, const Inst *inst) {
     }
 }
 
-static const char *broken_rule(const Chip *chip, const Inst *inst,
-                                                        Findings *found) {
+static const char *broken_rule(const Chip *chip, const Inst *inst, Findings *found) {
     if (!(inst->encoding == ENCODING_NATIVE
               ? chip_has_opcode(chip, inst->opcode)
               : opcode_has_encoding(chip, inst->opcode, (Encoding)inst->encoding)))
@@ -528,11 +512,17 @@ static const char *broken_rule(const Chip *chip, const Inst *inst,
                                         : memory_broken_rule(chip, inst);
 }
 
-const char *inst_broken_rule(const Chip *chip, const Inst *inst) {
-    if (opcode_format(inst->opcode) == FORMAT_PSEUDO)
-        return inst->opcode == OP_NONE ? "the chip does not have this opcode" : NULL;
+const char *first_broken_rule(const Chip *chip, const Inst *inst) {
     Findings found;
     return broken_rule(chip, inst, &found);
+}
+
+const char *inst_broken_rule(const Chip *chip, const Inst *inst) {
+    if (plain_scalar_reads(chip, inst) < NOT_PLAIN)
+        return NULL;
+    if (opcode_format(inst->opcode) == FORMAT_PSEUDO)
+        return inst->opcode == OP_NONE ? "the chip does not have this opcode" : NULL;
+    return first_broken_rule(chip, inst);
 }
 
 // The VGPR that a half reads through one of the three ports, or REG_NONE. The factor of v_fmamk
@@ -579,6 +569,8 @@ const char *dual_issue_hardware_rule(const Chip *chip, const Inst *x, const Inst
     // The banks rule out most pairs, and are the quickest to ask.
     if (x->def_count == 1 && y->def_count == 1)
         RETURN_IF_BROKEN(dual_bank_rule(chip, x, y));
+    if (plain_scalar_reads(chip, &halves[0]) + plain_scalar_reads(chip, &halves[1]) < NOT_PLAIN)
+        return NULL;
     Findings found[2];
     for (unsigned i = 0; i < 2; i++)
         RETURN_IF_BROKEN(broken_rule(chip, &halves[i], &found[i]));

@@ -78,7 +78,7 @@ static bool may_keep_old_value(const Inst *inst, uint32_t index) {
 }
 
 static inline void add_writes(const Chip *chip, const Inst *inst, bool with_partial,
- RegisterSet *set) {
+                              RegisterSet *set) {
     uint32_t count = inst->extra_count ? inst_operand_count(inst) : inst->def_count;
     for (uint32_t i = 0; i < count; i++)
         if (inst_writes_operand(inst, i) && operand_is_physical(inst->operands[i]) &&
@@ -123,10 +123,11 @@ static void summarise_block(const Chip *chip, const MirBlock *block, bool only_s
         for (; fresh; fresh &= fresh - 1)
             note_read(overwritten, implicit_register(chip, fresh & -fresh), read_first);
         for (uint32_t i = inst->def_count, count = inst_operand_count(inst); i < count; i++)
-            if ((!only_scalars || inst->operands[i].kind == OPERAND_SGPR) && reads_physical(inst, i))
+            if ((!only_scalars || inst->operands[i].kind == OPERAND_SGPR) &&
+                reads_physical(inst, i))
                 note_read(overwritten, inst->operands[i], read_first);
-        bool writes_only_vector =
-            inst->def_count == 1 && operand_is_vector(inst_defs(inst)[0]) && !inst->extra_count && !inst_implicit_defs(chip, inst);
+        bool writes_only_vector = inst->def_count == 1 && operand_is_vector(inst_defs(inst)[0]) &&
+                                  !inst->extra_count && !inst_implicit_defs(chip, inst);
         if (!only_scalars || !writes_only_vector)
             add_writes(chip, inst, false, overwritten);
     }

@@ -4,7 +4,8 @@
 
 #include "mir/live_registers.h"
 
-// This and the next are false unless both operands are registers. Temporaries count until they are allocated.
+// This and the next are false unless both operands are registers. Temporaries count until they are
+// allocated.
 static inline bool same_storage(Operand a, Operand b) {
     if (!operand_is_register(a) || a.kind != b.kind || a.dwords != b.dwords || a.reg != b.reg)
         return false;

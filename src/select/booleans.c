@@ -113,7 +113,8 @@ static Operand emit_compare(Selector *selector, const Value *compare, bool inver
     }
     Operand left = vector_source(selector, opcode, 0, compare->operands[0]);
     Operand right = vector_source(selector, opcode, 1, compare->operands[1]);
-    Inst inst = begin_alu(selector, opcode, 2, (Operand[]){left, right});
+    Inst inst;
+    begin_alu(selector, &inst, opcode, 2, (Operand[]){left, right});
     if ((left.modifiers | right.modifiers) & MOD_HIGH)
         inst.flags |= INST_TRUE16;
     return finish_alu(selector, &inst);
@@ -324,8 +325,9 @@ static Operand choose_half(Selector *selector, const Value *value) {
         !operand_is_vector(arms[1]))
         return operand_none();
     Condition lanes = condition_of(selector, value->operands[0], false);
-    Inst inst = begin_alu(selector, OP_V_CNDMASK_B16, 3,
-                          (Operand[]){arms[!lanes.inverted], arms[lanes.inverted], lanes.mask});
+    Inst inst;
+    begin_alu(selector, &inst, OP_V_CNDMASK_B16, 3,
+              (Operand[]){arms[!lanes.inverted], arms[lanes.inverted], lanes.mask});
     inst.flags |= INST_TRUE16;
     return finish_alu(selector, &inst);
 }

@@ -156,7 +156,9 @@ static void make_legal(Selector *selector, Inst *inst) {
 static Operand append_alu(Selector *selector, Inst *inst) {
     if (inst_is_early_clobber(selector->chip, inst))
         inst_defs(inst)[0].flags |= REGISTER_EARLY_CLOBBER;
-    *extend_block(selector) = *inst;
+    Inst *appended = extend_block(selector);
+    *appended = *inst;
+    appended->position = selector->position;
     if (inst->def_count == 0)
         return operand_none();
     Operand result = inst_defs(inst)[0];

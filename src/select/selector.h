@@ -156,7 +156,8 @@ Inst *emit(Selector *selector, Opcode opcode, unsigned def_count, unsigned count
 
 // Makes `inst` an ALU instruction with new results, not yet in the block. finish_alu moves the
 // sources that it cannot take to registers, appends it, and returns its first result.
-void begin_alu(Selector *selector, Inst *inst, Opcode opcode, unsigned count, const Operand *sources);
+void begin_alu(Selector *selector, Inst *inst, Opcode opcode, unsigned count,
+               const Operand *sources);
 Operand finish_alu(Selector *selector, Inst *inst);
 Operand emit_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources);
 #define ALU(selector, opcode, ...)                                                                 \
