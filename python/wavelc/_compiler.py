@@ -12,7 +12,7 @@ from typing import Literal, TypedDict, Unpack
 from . import _library
 from ._library import Output, library
 
-Source = str | bytes
+Source = str | bytes | bytearray | memoryview
 """LLVM IR: text, or the bytes of a text or bitcode file."""
 
 __version__: str = library.wavelc_version().decode()
@@ -149,14 +149,20 @@ def _check(result: _library.Result, inputs: list[bytes]) -> tuple[bytes, list[Ke
     return output, kernels
 
 
+def _bytes_of(source: object) -> bytes:
+    if not isinstance(source, Source):
+        raise TypeError(f"a source is the text or the bytes of a module, not {source!r}")
+    return source.encode() if isinstance(source, str) else bytes(source)
+
+
 def _run(
     source: Source | Sequence[Source], cpu: str, output: Output, options: Options
 ) -> tuple[bytes, list[KernelResources]]:
-    programs = [source] if isinstance(source, str | bytes) else list(source)
-    texts = [
-        text.encode() if isinstance(text, str) else text
-        for text in (*programs, *options.get("libraries", ()))
-    ]
+    is_list = isinstance(source, Sequence) and not isinstance(source, Source)
+    programs = list(source) if is_list else [source]
+    if not programs:
+        raise ValueError("there is no source")
+    texts = [_bytes_of(each) for each in (*programs, *options.get("libraries", ()))]
     inputs = (ctypes.POINTER(_library.Input) * len(texts))()
     for index, text in enumerate(texts):
         kind = _library.INPUT_PROGRAM if index < len(programs) else _library.INPUT_LIBRARY

@@ -49,7 +49,12 @@ class Compiler(unittest.TestCase):
 
     def test_bitcode(self):
         bitcode = output_of("llvm-as-22", given=ROW_SUMS.encode())
-        self.assertEqual(wavelc.compile(bitcode), wavelc.compile(ROW_SUMS))
+        for source in (bitcode, bytearray(bitcode), memoryview(bitcode)):
+            self.assertEqual(wavelc.compile(source), wavelc.compile(ROW_SUMS))
+
+    def test_wrong_sources(self):
+        self.assertRaisesRegex(TypeError, "text or the bytes", wavelc.compile, Path("k.ll"))
+        self.assertRaisesRegex(ValueError, "no source", wavelc.compile, [])
 
     def test_resources(self):
         kernel = wavelc.resources(ROW_SUMS, features="+wavefrontsize64")["row_sums"]
