@@ -5,7 +5,6 @@ Usage: demo.py BUILD_FOLDER
 
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -15,19 +14,11 @@ import numpy as np
 
 CPU = "gfx1100"
 ROWS, COLUMNS = 6, 1000
-RESOURCES = r"; (codeLenInByte|TotalNumSgprs|NumVgprs|ScratchSize|LDSByteSize|Occupancy)\b.*"
 
 
 def run(*command: str | Path) -> str:
     print("$", shlex.join(map(str, command)), flush=True)
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def show_code(assembly: str) -> None:
-    print(assembly[assembly.index("row_sums:") : assembly.index("\t.section\t.rodata")])
-    for resource in re.finditer(RESOURCES, assembly):
-        print(resource[0])
-    print()
 
 
 def main() -> int:
@@ -37,8 +28,9 @@ def main() -> int:
     work.mkdir(exist_ok=True)
     code, launch = work / "row_sums.hsaco", work / "row_sums.json"
 
-    show_code(run(build / "wavelc", f"-mcpu={CPU}", source, "-o", "-"))
-    run(build / "wavelc", f"-mcpu={CPU}", "-filetype=hsaco", source, "-o", code)
+    assembly = run(build / "wavelc", f"-mcpu={CPU}", source, "-o", "-")
+    print(assembly[assembly.index("row_sums:") : assembly.index("\t.section\t.rodata")])
+    print(run(build / "wavelc", f"-mcpu={CPU}", "-filetype=hsaco", "--report", source, "-o", code))
 
     # Small whole numbers add up exactly in any order.
     matrix = np.random.default_rng(0).integers(0, 100, (ROWS, COLUMNS)).astype(np.float32)
