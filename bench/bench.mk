@@ -18,6 +18,7 @@ bench: $(SUITES:%=%/complete)
 
 bench-clients: python-package
 	PYTHONPATH=$(BUILD)/python $(VENV)/bin/python bench/clients.py
+	PYTHONPATH=$(BUILD)/python $(VENV)/bin/python bench/triton_raw_ir.py $(BUILD)
 
 $(VENV)-bench/requirements.txt: bench/requirements.txt
 	$(INSTALL_REQUIREMENTS)
