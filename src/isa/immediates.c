@@ -72,8 +72,8 @@ static uint32_t scatter_bits(uint32_t value, uint32_t mask) {
 
 static uint32_t all_counter_bits(const Chip *chip, Opcode opcode) {
     uint32_t mask = 0;
-    FOR_EACH_COUNTER(counter, chip, opcode)
-    mask |= counter->mask;
+    FOR_EACH_COUNTER (counter, chip, opcode)
+        mask |= counter->mask;
     return mask;
 }
 
@@ -83,17 +83,17 @@ static uint32_t idle_value(const Chip *chip, Opcode opcode) {
 }
 
 static bool counters_can_spell(const Chip *chip, Opcode opcode, uint32_t value) {
-    FOR_EACH_COUNTER(counter, chip, opcode)
-    if (counter->names != NAMES_NONE &&
-        !name_of_value(chip, counter->names, gather_bits(value, counter->mask)))
-        return false;
+    FOR_EACH_COUNTER (counter, chip, opcode)
+        if (counter->names != NAMES_NONE &&
+            !name_of_value(chip, counter->names, gather_bits(value, counter->mask)))
+            return false;
     return (value & ~all_counter_bits(chip, opcode)) == 0;
 }
 
 static void print_counters(const Chip *chip, Opcode opcode, uint32_t value, Buffer *out) {
     uint32_t changed = value ^ idle_value(chip, opcode);
     const char *separator = "";
-    FOR_EACH_COUNTER(counter, chip, opcode) {
+    FOR_EACH_COUNTER (counter, chip, opcode) {
         if (changed != 0 && !(changed & counter->mask))
             continue;
         buffer_text(out, separator);
@@ -186,9 +186,9 @@ void print_immediate(const Chip *chip, Opcode opcode, uint32_t value, Buffer *ou
 }
 
 static const Counter *accept_counter(Scanner *scanner, Opcode opcode) {
-    FOR_EACH_COUNTER(counter, scanner->chip, opcode)
-    if (scanner_accept_word(scanner, counter->name))
-        return counter;
+    FOR_EACH_COUNTER (counter, scanner->chip, opcode)
+        if (scanner_accept_word(scanner, counter->name))
+            return counter;
     return NULL;
 }
 

@@ -240,8 +240,8 @@ static void sweep_block(Sweep *sweep) {
     const InstList *insts = &mir_block(allocator->function, sweep->block)->insts;
     start_from_live_out(sweep, GRAPH_LOGICAL);
     start_from_live_out(sweep, GRAPH_LINEAR);
-    FOR_EACH_FILE(file, allocator)
-    file->blocks[sweep->block].peak = sweep->live.demand.registers[file->kind];
+    FOR_EACH_FILE (file, allocator)
+        file->blocks[sweep->block].peak = sweep->live.demand.registers[file->kind];
 
     for (uint32_t i = insts->count; i-- > 0;) {
         sweep->inst = allocator->starts[sweep->block].first_inst + i;
@@ -251,8 +251,8 @@ static void sweep_block(Sweep *sweep) {
         sweep_inst(sweep, &insts->items[i]);
     }
 
-    FOR_EACH_FILE(file, allocator)
-    file->demand = MAX(file->demand, file->blocks[sweep->block].peak);
+    FOR_EACH_FILE (file, allocator)
+        file->demand = MAX(file->demand, file->blocks[sweep->block].peak);
 }
 
 void find_ranges(Allocator *allocator) {
@@ -264,8 +264,8 @@ void find_ranges(Allocator *allocator) {
     number_values(allocator);
     number_insts(allocator);
     vec_reserve(allocator->arena, &allocator->births, function->temps.count);
-    FOR_EACH_FILE(file, allocator)
-    file->blocks = NEW_ARRAY(allocator->arena, BlockState, block_count);
+    FOR_EACH_FILE (file, allocator)
+        file->blocks = NEW_ARRAY(allocator->arena, BlockState, block_count);
 
     Sweep sweep = {.allocator = allocator,
                    .live = live_set_new(function),
@@ -273,6 +273,6 @@ void find_ranges(Allocator *allocator) {
                    .dying = allocator->dying + allocator->starts[block_count].first_operand};
     for (sweep.block = block_count; sweep.block-- > 0;)
         sweep_block(&sweep);
-    FOR_EACH_FILE(file, allocator)
-    file->used = file->safe_demand > 0;
+    FOR_EACH_FILE (file, allocator)
+        file->used = file->safe_demand > 0;
 }

@@ -44,7 +44,7 @@ static void emit_run(Rewriter *rewriter, const RegisterFile *file, MoveRun run) 
 
 static void emit_insertions(Rewriter *rewriter, uint32_t inst) {
     rewriter->next_inserted_at = NEVER;
-    FOR_EACH_FILE(file, rewriter->allocator) {
+    FOR_EACH_FILE (file, rewriter->allocator) {
         uint32_t *next = &rewriter->next_insertion[file->kind];
         for (; *next < file->insertions.count && file->insertions.items[*next].inst == inst;
              ++*next)
@@ -178,7 +178,7 @@ static void rewrite_block(Rewriter *rewriter, InstList *old) {
     MirBlock *block = mir_block(allocator->function, rewriter->block);
     uint32_t points[OPERAND_AGPR + 1];
     uint32_t first_point = NEVER;
-    FOR_EACH_FILE(file, allocator) {
+    FOR_EACH_FILE (file, allocator) {
         points[file->kind] =
             file->blocks[rewriter->block].edges ? edge_copy_point(block, file->graph) : NEVER;
         first_point = MIN(first_point, points[file->kind]);
@@ -191,8 +191,8 @@ static void rewrite_block(Rewriter *rewriter, InstList *old) {
     emitter->out = &block->insts;
     emitter->following = old->items;
     emitter->following_end = old->items + count;
-    FOR_EACH_FILE(file, allocator)
-    emit_incoming_copies(rewriter, file);
+    FOR_EACH_FILE (file, allocator)
+        emit_incoming_copies(rewriter, file);
 
     for (uint32_t i = 0; i <= count; i++) {
         const Inst *inst = i < count ? &old->items[i] : NULL;
@@ -201,9 +201,9 @@ static void rewrite_block(Rewriter *rewriter, InstList *old) {
         if (allocator->starts[rewriter->block].first_inst + i == rewriter->next_inserted_at)
             emit_insertions(rewriter, rewriter->next_inserted_at);
         if (i >= first_point)
-            FOR_EACH_FILE(file, allocator)
-        if (points[file->kind] == i)
-            emit_outgoing_copies(rewriter, file, inst);
+            FOR_EACH_FILE (file, allocator)
+                if (points[file->kind] == i)
+                    emit_outgoing_copies(rewriter, file, inst);
         if (inst && is_packed_f32_arithmetic(inst->opcode))
             widen_splats(inst);
         if (inst && opcode_format(inst->opcode) == FORMAT_PSEUDO)
