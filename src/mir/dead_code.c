@@ -2,23 +2,24 @@
 // the uses by the phis of loop headers, which are counted as live beforehand.
 #include "mir/dead_code.h"
 
-// For each temporary, a bit for each dword.
+#include "mir/liveness.h"
+
+// For each temporary.
 typedef struct {
-    uint32_t read;
-    uint32_t read_with_next; // Some operand reads this dword and the one after it together.
+    DwordMask read;
+    DwordMask read_with_next; // Some operand reads this dword and the one after it together.
     const Operand *dissolved_into;
 } Reads;
 
-static void note_read(Reads *reads, Operand operand) {
-    if (!operand_is_temp(operand))
-        return;
-    reads[operand.temp].read |= (uint32_t)low_bits(operand.dwords) << operand.part;
-    reads[operand.temp].read_with_next |= (uint32_t)low_bits(operand.dwords - 1U) << operand.part;
-}
-
-static void note_reads(Reads *reads, const Inst *inst) {
-    for (uint32_t i = inst->def_count; i < inst_operand_count(inst); i++)
-        note_read(reads, inst->operands[i]);
+static inline void note_reads(Reads *reads, const Inst *inst) {
+    const Operand *end = inst->operands + inst_operand_count(inst);
+    for (const Operand *source = inst_sources(inst); source < end; source++) {
+        if (!operand_is_temp(*source))
+            continue;
+        DwordMask dwords = operand_dword_mask(*source);
+        reads[source->temp].read |= dwords;
+        reads[source->temp].read_with_next |= dwords & dwords >> 1;
+    }
 }
 
 static bool pseudo_is_removable(Opcode opcode) {

@@ -1,36 +1,36 @@
-// Each temporary that is read outside its block is followed from those reads up to its definition.
+// The temporaries that are read outside their block are followed from those reads up to their
+// definitions, a word of them at a time.
 #include "mir/liveness.h"
 
+#include "base/bitset.h"
+
 enum {
-    FIRST_LIST_CAPACITY = 16,
+    FIRST_LIST_CAPACITY = 4,
+    FIRST_EXPOSURE_CAPACITY = 64,
 };
 
 // Some dwords of a temporary that are live at the start or the end of a block.
 typedef struct {
+    LiveTemp live;
     BlockId block;
-    DwordMask dwords;
-    uint32_t next; // Of the same temporary, or 0.
+    uint32_t next; // Of the same word, or 0.
     bool at_end;
 } Exposure;
 
 typedef struct {
     const MirFunction *function;
     Liveness result;
-    uint32_t *first_exposure; // For each temporary.
-    VEC(Exposure) exposures;
-    BlockId *pending; // Those whose predecessors have yet to hear of one exposure.
+    VEC(Exposure) exposures; // Item 0 is unused.
+    uint64_t *exposed;       // A bit for each temporary.
+    uint64_t *defined;       // For each block, the bits of the present word that it defines.
+    // The blocks whose predecessors have yet to hear from them, counted from the last.
+    uint64_t *pending;
 } Analysis;
 
-static void expose(Analysis *analysis, Operand source, BlockId block, bool at_end) {
-    uint32_t *first = &analysis->first_exposure[source.temp];
-    Exposure *latest = &analysis->exposures.items[*first];
-    if (*first && latest->block == block && latest->at_end == at_end) {
-        latest->dwords |= operand_dword_mask(source);
-        return;
-    }
+static void expose(Analysis *analysis, const Operand *source, BlockId block, bool at_end) {
+    bitset_add(analysis->exposed, source->temp);
     vec_push(analysis->function->scratch, &analysis->exposures,
-             (Exposure){block, operand_dword_mask(source), *first, at_end});
-    *first = analysis->exposures.count - 1;
+             (Exposure){{source->temp, operand_dword_mask(*source)}, block, 0, at_end});
 }
 
 static void scan_block(Analysis *analysis, BlockId id) {
@@ -38,94 +38,171 @@ static void scan_block(Analysis *analysis, BlockId id) {
     BlockId *def_block = analysis->result.def_block;
     VEC_FOR_EACH (inst, &block->insts) {
         const Operand *sources = inst_sources(inst);
+        const Operand *end = inst->operands + inst_operand_count(inst);
         if (inst_is_phi(inst)) {
-            Graph graph = inst->opcode == OP_PHI ? GRAPH_LOGICAL : GRAPH_LINEAR;
-            for (uint32_t i = 0; i < inst->source_count; i++)
-                if (operand_reads_temp(sources[i]))
-                    expose(analysis, sources[i], block->predecessors[graph].items[i], true);
+            const BlockId *from = block->predecessors[phi_graph(inst)].items;
+            for (const Operand *source = sources; source < end; source++, from++)
+                if (operand_reads_temp(*source))
+                    expose(analysis, source, *from, true);
         } else {
-            for (uint32_t i = 0; i < inst->source_count + inst->extra_count; i++)
-                if (operand_reads_temp(sources[i]) && def_block[sources[i].temp] != id)
-                    expose(analysis, sources[i], id, false);
+            for (const Operand *source = sources; source < end; source++)
+                if (operand_reads_temp(*source) && def_block[source->temp] != id)
+                    expose(analysis, source, id, false);
         }
-        for (uint32_t i = 0; i < inst->def_count; i++)
-            if (operand_is_temp(inst_defs(inst)[i]))
-                def_block[inst_defs(inst)[i].temp] = id;
+        for (const Operand *result = inst_defs(inst); result < sources; result++)
+            if (operand_is_register(*result))
+                def_block[result->temp] = id;
     }
 }
 
-// Temporaries are followed in order, so an earlier entry for this one is the last of the list.
-// Returns whether the list has changed.
-static inline bool add_to_list(Arena *arena, LiveList *list, LiveTemp live) {
-    if (list->count && vec_last(list).temp == live.temp) {
-        DwordMask before = vec_last(list).dwords;
-        vec_last(list).dwords |= live.dwords;
-        return live.dwords & ~before;
+static uint32_t add_word(Arena *arena, IndexList *owners) {
+    uint32_t first = owners->count;
+    vec_reserve(arena, owners, first + LIVE_WORD_BITS);
+    memset(&owners->items[first], 0, LIVE_WORD_BITS * sizeof(TempId));
+    owners->count += LIVE_WORD_BITS;
+    return first;
+}
+
+// The bits that are left in a word.
+typedef struct {
+    uint32_t next;
+    uint32_t end;
+} OpenWord;
+
+static void number_bits(Analysis *analysis) {
+    Arena *arena = analysis->function->scratch;
+    Liveness *result = &analysis->result;
+    OpenWord open_words[GRAPH_COUNT][OPERAND_AGPR + 1] = {0};
+    add_word(arena, &result->owners);
+    BITSET_FOR_EACH (id, analysis->exposed, analysis->function->temps.count) {
+        Temp temp = result->temps[id];
+        OpenWord *word = &open_words[temp_graph(temp)][temp.file];
+        if (word->next + temp.dwords > word->end) {
+            word->next = add_word(arena, &result->owners);
+            word->end = word->next + LIVE_WORD_BITS;
+        }
+        result->first_bit[id] = word->next;
+        for (unsigned i = 0; i < temp.dwords; i++)
+            result->owners.items[word->next++] = id;
     }
-    if (list->count == list->capacity)
-        vec_reserve(arena, list, MAX(list->count + 1, FIRST_LIST_CAPACITY));
-    list->items[list->count++] = live;
+}
+
+// Words are followed in order, so an earlier entry for this one is the last of the list. Returns
+// whether the list has changed.
+static inline bool add_to_list(Arena *arena, LiveList *list, LiveWord word) {
+    if (list->count && vec_last(list).index == word.index) {
+        uint64_t before = vec_last(list).bits;
+        vec_last(list).bits |= word.bits;
+        return word.bits & ~before;
+    }
+    if (!word.bits)
+        return false;
+    vec_reserve(arena, list, MAX(list->count + 1, FIRST_LIST_CAPACITY));
+    list->items[list->count++] = word;
     return true;
 }
 
-// The hot loop of the analysis. It keeps what it needs in locals, which stores cannot change.
-static void follow_temp(Analysis *analysis, TempId temp) {
+// Returns the block's place in `pending` if more is now live into it, else NOT_FOUND.
+static inline uint32_t make_live(Analysis *analysis, Graph graph, BlockId block, bool at_end,
+                                 LiveWord word) {
     Arena *arena = analysis->function->scratch;
-    const MirBlock *blocks = analysis->function->blocks.items;
-    Graph graph = temp_graph(analysis->function->temps.items[temp]);
-    LiveList *live_in = analysis->result.live_in[graph];
-    LiveList *live_out = analysis->result.live_out[graph];
-    BlockId home = analysis->result.def_block[temp];
-    BlockId *pending = analysis->pending;
-    for (uint32_t i = analysis->first_exposure[temp]; i; i = analysis->exposures.items[i].next) {
-        Exposure item = analysis->exposures.items[i];
-        LiveTemp live = {temp, item.dwords};
-        if (item.at_end)
-            add_to_list(arena, &live_out[item.block], live);
-        uint32_t depth = 0;
-        if (item.block != home && add_to_list(arena, &live_in[item.block], live))
-            pending[depth++] = item.block;
-        while (depth) {
-            IndexList predecessors = blocks[pending[--depth]].predecessors[graph];
-            VEC_FOR_EACH (from, &predecessors)
-                if (add_to_list(arena, &live_out[*from], live) && *from != home &&
-                    add_to_list(arena, &live_in[*from], live))
-                    pending[depth++] = *from;
+    if (at_end && !add_to_list(arena, &analysis->result.live_out[graph][block], word))
+        return NOT_FOUND;
+    word.bits &= ~analysis->defined[block];
+    if (!add_to_list(arena, &analysis->result.live_in[graph][block], word))
+        return NOT_FOUND;
+    uint32_t place = analysis->function->blocks.count - 1 - block;
+    bitset_add(analysis->pending, place);
+    return place;
+}
+
+// Always taking the latest block, it meets each once but for the loops.
+static void follow_word(Analysis *analysis, uint32_t index, uint32_t first_exposure) {
+    const Liveness *result = &analysis->result;
+    const TempId *owners = &result->owners.items[(size_t)index * LIVE_WORD_BITS];
+    Graph graph = temp_graph(result->temps[owners[0]]);
+    LiveWord word = {.index = index, .file = result->temps[owners[0]].file};
+    unsigned used = 0;
+    for (; used < LIVE_WORD_BITS && owners[used]; used++)
+        analysis->defined[result->def_block[owners[used]]] |= UINT64_C(1) << used;
+
+    uint32_t count = analysis->function->blocks.count;
+    uint32_t place = count;
+    for (uint32_t i = first_exposure; i; i = analysis->exposures.items[i].next) {
+        const Exposure *item = &analysis->exposures.items[i];
+        word.bits = (uint64_t)item->live.dwords
+                    << result->first_bit[item->live.temp] % LIVE_WORD_BITS;
+        uint32_t added = make_live(analysis, graph, item->block, item->at_end, word);
+        place = MIN(place, added);
+    }
+    while ((place = bitset_next(analysis->pending, place, count)) < count) {
+        BlockId block = count - 1 - place;
+        bitset_remove(analysis->pending, place);
+        word = vec_last(&result->live_in[graph][block]);
+        VEC_FOR_EACH (from, &mir_block(analysis->function, block)->predecessors[graph]) {
+            uint32_t added = make_live(analysis, graph, *from, true, word);
+            place = MIN(place, added);
         }
     }
+    while (used)
+        analysis->defined[result->def_block[owners[--used]]] = 0;
+}
+
+static void follow_words(Analysis *analysis) {
+    Arena *arena = analysis->function->scratch;
+    uint32_t word_count = analysis->result.owners.count / LIVE_WORD_BITS;
+    uint32_t *first_exposures = NEW_ARRAY(arena, uint32_t, word_count);
+    for (uint32_t i = 1; i < analysis->exposures.count; i++) {
+        Exposure *item = &analysis->exposures.items[i];
+        uint32_t index = analysis->result.first_bit[item->live.temp] / LIVE_WORD_BITS;
+        item->next = first_exposures[index];
+        first_exposures[index] = i;
+    }
+    for (uint32_t index = 1; index < word_count; index++)
+        follow_word(analysis, index, first_exposures[index]);
 }
 
 Liveness find_liveness(const MirFunction *function) {
     Arena *arena = function->scratch;
     uint32_t temp_count = function->temps.count;
+    uint32_t block_count = function->blocks.count;
     Analysis analysis = {
         .function = function,
-        .result = {.def_block = NEW_UNINITIALISED(arena, BlockId, temp_count)},
-        .first_exposure = NEW_ARRAY(arena, uint32_t, temp_count),
-        .pending = NEW_UNINITIALISED(arena, BlockId, function->blocks.count),
+        .result = {.temps = function->temps.items,
+                   .def_block = NEW_ARRAY(arena, BlockId, temp_count),
+                   .first_bit = NEW_ARRAY(arena, uint32_t, temp_count)},
+        .exposed = bitset_new(arena, temp_count),
+        .defined = NEW_ARRAY(arena, uint64_t, block_count),
+        .pending = bitset_new(arena, block_count),
     };
     for (unsigned graph = 0; graph < GRAPH_COUNT; graph++) {
-        analysis.result.live_in[graph] = NEW_ARRAY(arena, LiveList, function->blocks.count);
-        analysis.result.live_out[graph] = NEW_ARRAY(arena, LiveList, function->blocks.count);
+        analysis.result.live_in[graph] = NEW_ARRAY(arena, LiveList, block_count);
+        analysis.result.live_out[graph] = NEW_ARRAY(arena, LiveList, block_count);
     }
-    memset(analysis.result.def_block, 0xFF, temp_count * sizeof(BlockId));
-    vec_push(arena, &analysis.exposures, (Exposure){0});
-    for (BlockId id = 0; id < function->blocks.count; id++)
+    vec_reserve(arena, &analysis.exposures, FIRST_EXPOSURE_CAPACITY);
+    analysis.exposures.count = 1;
+    // The entry block reads only its own temporaries, which are those that no other defines.
+    for (BlockId id = ENTRY_BLOCK + 1; id < block_count; id++)
         scan_block(&analysis, id);
-    for (TempId temp = 1; temp < temp_count; temp++)
-        if (analysis.first_exposure[temp])
-            follow_temp(&analysis, temp);
+    number_bits(&analysis);
+    follow_words(&analysis);
     return analysis.result;
 }
 
-DwordMask live_list_find(const LiveList *list, TempId temp) {
+static DwordMask dwords_in_word(const Liveness *liveness, uint64_t bits, TempId temp) {
+    return (DwordMask)(bits >> liveness->first_bit[temp] % LIVE_WORD_BITS &
+                       low_bits(liveness->temps[temp].dwords));
+}
+
+DwordMask live_dwords(const Liveness *liveness, const LiveList *list, TempId temp) {
+    uint32_t index = liveness->first_bit[temp] / LIVE_WORD_BITS;
     uint32_t low = 0;
     uint32_t high = list->count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        if (list->items[middle].temp == temp)
-            return list->items[middle].dwords;
-        if (list->items[middle].temp < temp)
+        if (list->items[middle].index == index)
+            return dwords_in_word(liveness, list->items[middle].bits, temp);
+        if (list->items[middle].index < index)
             low = middle + 1;
         else
             high = middle;
@@ -133,49 +210,28 @@ DwordMask live_list_find(const LiveList *list, TempId temp) {
     return 0;
 }
 
+static LiveWord word_at(const LiveList *list, uint32_t place) {
+    return list && place < list->count ? list->items[place] : (LiveWord){.index = NOT_FOUND};
+}
+
 bool next_live_change(LiveChanges *changes, LiveTemp *change) {
-    const LiveList *from = changes->from;
-    const LiveList *to = changes->to;
-    uint32_t i = changes->from_index;
-    uint32_t j = changes->to_index;
-    for (uint32_t left = MIN(from->count - i, to->count - j);
-         left && memcmp(&from->items[i], &to->items[j], sizeof(LiveTemp)) == 0; left--) {
-        i++;
-        j++;
+    while (!changes->differing) {
+        LiveWord old = word_at(changes->from, changes->from_index);
+        LiveWord new = word_at(changes->to, changes->to_index);
+        uint32_t index = MIN(old.index, new.index);
+        if (index == NOT_FOUND)
+            return false;
+        changes->from_index += old.index == index;
+        changes->to_index += new.index == index;
+        changes->word = new.index == index ? new : (LiveWord){index, old.file, 0};
+        changes->differing = changes->word.bits ^ (old.index == index ? old.bits : 0);
     }
-    TempId old_temp = i < from->count ? from->items[i].temp : NOT_FOUND;
-    TempId new_temp = j < to->count ? to->items[j].temp : NOT_FOUND;
-    if (old_temp == NOT_FOUND && new_temp == NOT_FOUND)
-        return false;
-    *change = new_temp <= old_temp ? to->items[j] : (LiveTemp){old_temp, 0};
-    changes->from_index = i + (old_temp <= new_temp);
-    changes->to_index = j + (new_temp <= old_temp);
+    const Liveness *liveness = changes->liveness;
+    TempId temp =
+        liveness->owners
+            .items[changes->word.index * LIVE_WORD_BITS + trailing_zeros(changes->differing)];
+    changes->differing &=
+        ~low_bits(liveness->first_bit[temp] % LIVE_WORD_BITS + liveness->temps[temp].dwords);
+    *change = (LiveTemp){temp, dwords_in_word(liveness, changes->word.bits, temp)};
     return true;
-}
-
-LiveSet live_set_new(const MirFunction *function) {
-    return (LiveSet){.temps = function->temps.items,
-                     .dwords = NEW_ARRAY(function->scratch, DwordMask, function->temps.count)};
-}
-
-void live_set_add_list(LiveSet *set, const LiveList *list) {
-    VEC_FOR_EACH (live, list)
-        live_set_add(set, live->temp, live->dwords);
-}
-
-void live_set_remove_list(LiveSet *set, const LiveList *list) {
-    VEC_FOR_EACH (live, list)
-        live_set_remove(set, live->temp);
-}
-
-void live_set_step_back(LiveSet *set, const Inst *inst) {
-    for (uint32_t i = 0; i < inst->def_count; i++)
-        if (operand_is_temp(inst_defs(inst)[i]))
-            live_set_remove(set, inst_defs(inst)[i].temp);
-    if (inst_is_phi(inst))
-        return;
-    const Operand *sources = inst_sources(inst);
-    for (uint32_t i = 0; i < inst->source_count + inst->extra_count; i++)
-        if (operand_reads_temp(sources[i]))
-            live_set_add(set, sources[i].temp, operand_dword_mask(sources[i]));
 }

@@ -106,9 +106,13 @@ bool mir_commit_if_legal(MirFunction *function, Inst *original, const Inst *cand
 }
 
 void mir_compact_block(MirBlock *block) {
+    Inst *insts = block->insts.items;
+    uint32_t count = block->insts.count;
     uint32_t kept = 0;
-    VEC_FOR_EACH (inst, &block->insts)
-        if (inst->opcode != OP_NONE)
-            block->insts.items[kept++] = *inst;
+    while (kept < count && insts[kept].opcode != OP_NONE)
+        kept++;
+    for (uint32_t i = kept + 1; i < count; i++)
+        if (insts[i].opcode != OP_NONE)
+            insts[kept++] = insts[i];
     block->insts.count = kept;
 }

@@ -2,7 +2,7 @@
 #ifndef WAVELC_MIR_VERIFIER_H
 #define WAVELC_MIR_VERIFIER_H
 
-#include "mir/mir.h"
+#include "mir/liveness.h"
 
 typedef struct {
     const MirFunction *function;
@@ -16,10 +16,6 @@ _Noreturn void verifier_fail(const Verifier *verifier, const char *rule, ...) PR
 static inline void verifier_require(const Verifier *verifier, bool holds, const char *rule) {
     if (!holds)
         verifier_fail(verifier, "%s", rule);
-}
-
-static inline Graph graph_of_phi(const Inst *phi) {
-    return phi->opcode == OP_PHI ? GRAPH_LOGICAL : GRAPH_LINEAR;
 }
 
 // Each instruction by itself.

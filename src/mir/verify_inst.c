@@ -85,7 +85,7 @@ static unsigned total_dwords(const Operand *operands, uint32_t count) {
 
 static void verify_phi(const Verifier *verifier, const MirBlock *block) {
     const Inst *phi = verifier->inst;
-    require_counts(verifier, 1, block->predecessors[graph_of_phi(phi)].count);
+    require_counts(verifier, 1, block->predecessors[phi_graph(phi)].count);
     verifier_require(verifier, phi == block->insts.items || inst_is_phi(phi - 1),
                      "phis come first in a block");
     Operand result = inst_defs(phi)[0];

@@ -44,7 +44,7 @@ static void verify_use(const Verifier *verifier, const SsaFacts *facts, uint32_t
     const Dominators *dominators = &facts->dominators[per_lane ? GRAPH_LOGICAL : GRAPH_LINEAR];
     BlockId block = verifier->block;
     if (inst_is_phi(inst) && source < inst->source_count)
-        block = mir_block(function, block)->predecessors[graph_of_phi(inst)].items[source];
+        block = mir_block(function, block)->predecessors[phi_graph(inst)].items[source];
     else if (definition.block == block && definition.inst >= inst)
         verifier_fail(verifier, "source %u is read before it is defined", source);
     if (block_is_reachable(dominators, block) && !dominates(dominators, definition.block, block))

@@ -35,6 +35,7 @@ typedef uint32_t DwordId;
 enum {
     NO_REGISTER = 0xFFFF,
     KERNEL_INPUT_VGPRS = 3,
+    INST_READS_TUPLE = 1 << 6,
     // More is asked of its registers than that each tuple be aligned and in one piece.
     INST_CONSTRAINED = 1 << 7,
 };
@@ -66,6 +67,7 @@ typedef struct {
     uint8_t width;
     uint8_t alignment; // The base is `residue` more than a multiple of this.
     uint8_t residue;
+    bool listed;  // Among the founders.
     bool started; // The walk has met it.
     uint16_t base;
     uint32_t temp_count;
@@ -143,6 +145,7 @@ typedef struct {
     DwordId claims[FILE_SIZE]; // For each register, the first of the values planned for it.
     uint8_t alignments[MAX_TUPLE_DWORDS + 1];
 
+    IndexList founders; // The first temporary of each wide group, in the order of their birth.
     BlockState *blocks;
     MoveList moves;
     VEC(Insertion) insertions;
@@ -166,10 +169,11 @@ typedef struct {
     BlockStart *starts; // For each block, and for the end of the function.
     // For each operand in turn: the dwords of its temporary that are dead after the instruction.
     DwordMask *dying;
-    uint8_t *traits;  // For each instruction: a bit for each OperandKind that it names, and
-                      // INST_CONSTRAINED.
+    uint8_t *traits;  // For each instruction: a bit for each OperandKind that it names, and the
+                      // INST_ bits above.
     IndexList calls;  // The positions at which they write, last first.
     IndexList births; // The temporaries, last defined first.
+    IndexList masks;  // Those that would like VCC, first defined first.
     VEC(const Inst *) related; // Phis, transfers and instructions with ties, last first.
     VEC(const Inst *) fusable; // Multiply-adds that have a short form with a tie.
     FileSet named_registers[OPERAND_AGPR + 1]; // By operands that have no temporary.
@@ -193,6 +197,17 @@ static inline Position block_start(const Allocator *allocator, BlockId block) {
 
 static inline Position block_end(const Allocator *allocator, BlockId block) {
     return block_start(allocator, block + 1);
+}
+
+static inline const LiveList *live_into(const Allocator *allocator, const RegisterFile *file,
+                                        BlockId block) {
+    return &allocator->liveness.live_in[file->graph][block];
+}
+
+static inline bool value_is_live(const Allocator *allocator, const LiveList *list, DwordId value) {
+    TempId temp = allocator->values[value].temp;
+    DwordMask live = live_dwords(&allocator->liveness, list, temp);
+    return live >> (value - allocator->temps[temp].first_value) & 1;
 }
 
 static inline DwordId first_value(const Allocator *allocator, Operand operand) {

@@ -133,8 +133,8 @@ static void visit_claims(const Checker *checker, const Claims *claims) {
         allocator->values[held->value].reg = held->reg;
         allocator->values[held->value].stored = held->stored;
     }
-    VEC_FOR_EACH (live, &allocator->liveness.live_in[checker->file->graph][claims->block])
-        visit_temp(checker, claims, *live, NULL);
+    FOR_EACH_LIVE (live, &allocator->liveness, live_into(allocator, checker->file, claims->block))
+        visit_temp(checker, claims, live, NULL);
     const DwordMask *dying = allocator->dying + allocator->starts[claims->block].first_operand;
     VEC_FOR_EACH (phi, &mir_block(allocator->function, claims->block)->insts) {
         if (!inst_is_phi(phi))

@@ -174,7 +174,7 @@ static inline void assign(const Walker *walker, Operand *operand, unsigned base)
     operand->flags &= REGISTER_UNDEF;
 }
 
-static void put_result(Walker *walker, TempId temp, unsigned base) {
+static inline void put_result(Walker *walker, TempId temp, unsigned base) {
     DwordId first = walker->allocator->temps[temp].first_value;
     unsigned width = temp_width(walker->allocator, temp);
     if (width > 1 || walker->holders[base])
@@ -183,12 +183,12 @@ static void put_result(Walker *walker, TempId temp, unsigned base) {
         put_value(walker, first + i, base + i);
 }
 
-static unsigned place_result(Walker *walker, const Step *step, Operand result,
-                             const FileSet *locked) {
+static inline unsigned place_result(Walker *walker, const Inst *inst, Operand result,
+                                    const FileSet *locked) {
     unsigned base = result.reg != REG_NONE ? (unsigned)result.reg - walker->file->first_register
                                            : choose_window_for_result(walker, result.temp, locked);
     if (base == NO_REGISTER)
-        fail_for_registers(walker, step->inst);
+        fail_for_registers(walker, inst);
     put_result(walker, result.temp, base);
     return base;
 }
@@ -243,21 +243,19 @@ static void keep_cool(Walker *walker, Operand source, unsigned base) {
             walker->free_since[base + i] = end;
 }
 
-static inline void release_source(Walker *walker, const Step *step, uint32_t index) {
-    Operand source = inst_sources(step->inst)[index];
-    DwordMask dying = step->dying[step->inst->def_count + index];
-    if (!dying)
-        return;
+static inline void release_source(Walker *walker, const Inst *inst, Operand source, DwordMask dying,
+                                  unsigned base) {
     release_dwords(walker, source.temp, dying);
-    if (opcode_is(step->inst->opcode, OPCODE_LOADS) &&
-        may_be_replayed(walker->allocator->function->chip))
-        keep_cool(walker, source, step->bases[index]);
+    if (walker->may_replay && dying && opcode_is(inst->opcode, OPCODE_LOADS))
+        keep_cool(walker, source, base);
 }
 
 static void release_sources(Walker *walker, const Step *step) {
-    for (uint32_t i = 0; i < read_count(step->inst); i++)
-        if (operand_is_of(inst_sources(step->inst)[i], walker->file))
-            release_source(walker, step, i);
+    const Inst *inst = step->inst;
+    for (uint32_t i = 0; i < read_count(inst); i++)
+        if (operand_is_of(inst_sources(inst)[i], walker->file))
+            release_source(walker, inst, inst_sources(inst)[i], step->dying[inst->def_count + i],
+                           opcode_is_transfer(inst->opcode) ? NO_REGISTER : step->bases[i]);
 }
 
 // A tied source that lives on is copied into the result's registers first.
@@ -277,7 +275,7 @@ static void place_tied_result(Walker *walker, Step *step, int tied, const FileSe
     if (source_dies(step, tied) && result.reg == REG_NONE)
         put_result(walker, result.temp, step->bases[tied]);
     else
-        copy_tied_source(walker, step, tied, place_result(walker, step, result, apart));
+        copy_tied_source(walker, step, tied, place_result(walker, step->inst, result, apart));
 }
 
 // How many registers in a row the results need that no source has.
@@ -301,7 +299,7 @@ static void place_results(Walker *walker, Step *step, int tied) {
         if (i == 0 && tied >= 0)
             place_tied_result(walker, step, tied, &step->locked);
         else
-            place_result(walker, step, results[i],
+            place_result(walker, step->inst, results[i],
                          results[i].flags & REGISTER_EARLY_CLOBBER ? &step->locked : &written);
         if (step->inst->def_count == 1 && walker->movers.count == 0)
             break;
@@ -400,7 +398,7 @@ static void place_asm_results(Walker *walker, Step *step) {
             if (rank == RANK_TAKES_OVER)
                 put_result(walker, result.temp, base);
             else
-                base = place_result(walker, step, result,
+                base = place_result(walker, step->inst, result,
                                     rank == RANK_APART ? &step->locked : &written);
             set_add_range(&written, base, result.dwords);
             set_add_range(&step->locked, base, result.dwords);
@@ -431,57 +429,65 @@ static void colour_inline_asm(Walker *walker, Step *step) {
     finish_operands(walker, step);
 }
 
-// Gives the only result of an instruction whose sources are done its registers.
 static inline bool has_dual_form(const Inst *inst) {
     return opcode_dual_number(inst->opcode == OP_V_FMA_F32 ? OP_V_FMAC_F32 : inst->opcode) >= 0;
 }
 
-static inline void colour_plain_result(Walker *walker, Step *step, uint32_t index) {
-    Operand *result = &inst_defs(step->inst)[index];
-    walker->may_pair = walker->cares_for_pairs && has_dual_form(step->inst);
-    unsigned base = place_result(walker, step, *result, &no_registers);
-    if (walker->may_pair)
-        walker->last_half = base;
+// The sources have their registers by now.
+static void finish_copy_for_result(Walker *walker, const Inst *inst, unsigned base,
+                                   unsigned width) {
+    FileSet locked = no_registers;
+    set_add_range(&locked, base, width);
+    const Operand *sources = inst_sources(inst);
+    for (uint32_t i = 0; i < read_count(inst); i++)
+        if (sources[i].kind == walker->file->kind)
+            set_add_range(&locked, sources[i].reg - walker->file->first_register,
+                          sources[i].dwords);
+    finish_copy(walker, &locked);
+}
+
+static inline void colour_plain_result(Walker *walker, const Inst *inst, Operand *result,
+                                       DwordMask dying) {
+    walker->may_pair = walker->cares_for_pairs && has_dual_form(inst);
+    unsigned base = place_result(walker, inst, *result, &no_registers);
+    walker->last_half = walker->may_pair ? base : walker->last_half;
     walker->may_pair = false;
     unsigned width = temp_width(walker->allocator, result->temp);
-    if (walker->movers.count) {
-        set_add_range(&step->locked, base, width);
-        const Operand *sources = inst_sources(step->inst);
-        for (uint32_t i = 0; i < read_count(step->inst); i++)
-            if (sources[i].kind == walker->file->kind)
-                set_add_range(&step->locked, sources[i].reg - walker->file->first_register,
-                              sources[i].dwords);
-        finish_copy(walker, &step->locked);
-    }
-    release_dwords(walker, result->temp, step->dying[index] & (DwordMask)low_bits(width));
+    if (walker->movers.count)
+        finish_copy_for_result(walker, inst, base, width);
+    release_dwords(walker, result->temp, dying & (DwordMask)((UINT64_C(1) << width) - 1));
     assign(walker, result, base);
 }
 
-// The short way for most instructions. False, with nothing done, if a source is out of place.
-static inline bool colour_plain_inst(Walker *walker, Step *step) {
-    Operand *sources = inst_sources(step->inst);
-    uint32_t own = 0; // A bit for each source of this file.
-    for (uint32_t i = 0, count = read_count(step->inst); i < count; i++) {
+static bool are_sources_whole(const Walker *walker, const Inst *inst) {
+    const Operand *sources = inst_sources(inst);
+    for (uint32_t i = 0, count = read_count(inst); i < count; i++) {
         if (!operand_is_of(sources[i], walker->file))
             continue;
         const Dword *values = &walker->values[first_value(walker->allocator, sources[i])];
-        if (values->reg == NO_REGISTER ||
-            (sources[i].dwords > 1 && !is_in_one_piece(walker, values, sources[i].dwords)))
+        if (values->reg == NO_REGISTER || !is_in_one_piece(walker, values, sources[i].dwords))
             return false;
-        step->bases[i] = values->reg;
-        own |= 1U << i;
     }
-    for (; own; own &= own - 1) {
-        unsigned i = trailing_zeros(own);
-        release_source(walker, step, i);
-        assign(walker, &sources[i], step->bases[i]);
-        if (walker->shuns_vector_sources && opcode_is_valu(step->inst->opcode))
-            set_add_range(&walker->vector_sources, step->bases[i] & ~1U, 2);
-    }
-    for (uint32_t i = 0; i < step->inst->def_count; i++)
-        if (operand_is_of(inst_defs(step->inst)[i], walker->file))
-            colour_plain_result(walker, step, i);
     return true;
+}
+
+// The short way for most instructions, whose sources are in place and whose result may go anywhere.
+static inline void colour_plain_inst(Walker *walker, const Inst *inst, const DwordMask *dying) {
+    Operand *operands = inst->operands;
+    OperandKind kind = walker->file->kind;
+    for (uint32_t i = inst->def_count, count = inst_operand_count(inst); i < count; i++) {
+        if (operands[i].kind != kind || !operands[i].temp)
+            continue;
+        // An earlier source may have released the same value.
+        unsigned base = walker->values[first_value(walker->allocator, operands[i])].last_reg;
+        release_source(walker, inst, operands[i], dying[i], base);
+        assign(walker, &operands[i], base);
+        if (walker->shuns_vector_sources && opcode_is_valu(inst->opcode))
+            set_add_range(&walker->vector_sources, base & ~1U, 2);
+    }
+    for (uint32_t i = 0; i < inst->def_count; i++)
+        if (operands[i].kind == kind && operands[i].temp)
+            colour_plain_result(walker, inst, &operands[i], dying[i]);
 }
 
 // Adds a move for each live dword that comes from this file. Their destinations are not known
@@ -541,12 +547,9 @@ static void leave_reserved_registers(Walker *walker) {
     finish_copy(walker, &inputs);
 }
 
-void colour_inst(Walker *walker, Inst *inst, const DwordMask *dying) {
+static OUT_OF_LINE void colour_other_inst(Walker *walker, Inst *inst, const DwordMask *dying) {
     uint16_t usual_bases[MAX_INST_OPERANDS];
     Step step = {.inst = inst, .dying = dying, .bases = usual_bases};
-    if (!(walker->allocator->traits[walker->inst] & INST_CONSTRAINED) &&
-        colour_plain_inst(walker, &step))
-        return;
     if (read_count(inst) > MAX_INST_OPERANDS)
         step.bases = NEW_UNINITIALISED(walker->allocator->arena, uint16_t, read_count(inst));
     if (opcode_is_transfer(inst->opcode) && operand_is_of(inst_defs(inst)[0], walker->file))
@@ -557,6 +560,15 @@ void colour_inst(Walker *walker, Inst *inst, const DwordMask *dying) {
         colour_constrained_inst(walker, &step);
     if (inst->opcode == OP_ENTRY)
         leave_reserved_registers(walker);
+}
+
+void colour_inst(Walker *walker, Inst *inst, const DwordMask *dying) {
+    unsigned traits = walker->allocator->traits[walker->inst];
+    bool may_be_scattered = (traits & INST_READS_TUPLE) || walker->file->spiller;
+    if ((traits & INST_CONSTRAINED) || (may_be_scattered && !are_sources_whole(walker, inst)))
+        colour_other_inst(walker, inst, dying);
+    else
+        colour_plain_inst(walker, inst, dying);
 }
 
 // The source that most edges bring, by Boyer and Moore's vote, if it is well ahead. Otherwise NULL.

@@ -38,31 +38,26 @@ static Location home_at_edge(const Edge *edge, DwordId value) {
                           block_end(edge->allocator, edge->from));
 }
 
-static void store_if_needed(const Edge *edge, DwordId value) {
-    const Dword *state = &edge->allocator->values[value];
+static bool needs_store(const Edge *edge, DwordId value) {
     uint32_t bits;
     bool wanted = !edge->wanted[value] || edge->wants_store[value] ||
                   is_stored_before_loop(edge->file, value, edge->to);
-    if (wanted && state->reg != NO_REGISTER && !state->stored &&
-        !is_spilled_as_constant(edge->file, value, &bits) &&
-        !is_stored_before_loop(edge->file, value, edge->from))
-        add_fetch(edge, value, home_at_edge(edge, value));
+    return wanted && !is_spilled_as_constant(edge->file, value, &bits) &&
+           !is_stored_before_loop(edge->file, value, edge->from) &&
+           value_is_live(edge->allocator, live_into(edge->allocator, edge->file, edge->to), value);
 }
 
 static void carry_live_values(const Edge *edge) {
-    const Allocator *allocator = edge->allocator;
-    VEC_FOR_EACH (live, &allocator->liveness.live_in[edge->file->graph][edge->to]) {
-        if (allocator->function->temps.items[live->temp].file != edge->file->kind)
-            continue;
-        for (DwordMask dwords = live->dwords; dwords; dwords &= dwords - 1) {
-            DwordId value = allocator->temps[live->temp].first_value + trailing_zeros(dwords);
-            unsigned wanted = edge->wanted[value];
-            if (wanted && wanted - 1 != allocator->values[value].reg)
-                add_fetch(edge, value, edge->file->first_register + wanted - 1);
-            if (edge->file->spiller)
-                store_if_needed(edge, value);
-        }
-    }
+    const RegisterFile *file = edge->file;
+    const Dword *values = edge->allocator->values;
+    Position start_of_phis = block_start(edge->allocator, edge->to);
+    VEC_FOR_EACH (held, &file->blocks[edge->to].entry)
+        if (held->reg != values[held->value].reg && values[held->value].start != start_of_phis)
+            add_fetch(edge, held->value, file->first_register + held->reg);
+    if (file->spiller)
+        VEC_FOR_EACH (held, &file->blocks[edge->from].exit)
+            if (!held->stored && needs_store(edge, held->value))
+                add_fetch(edge, held->value, home_at_edge(edge, held->value));
 }
 
 static void carry_phi(const Edge *edge, const Inst *phi, DwordMask dead) {
@@ -111,10 +106,8 @@ static void find_edge_moves(const Edge *edge) {
     Allocator *allocator = edge->allocator;
     RegisterFile *file = edge->file;
     const Snapshot *exit = edge->only_phis ? &no_values : &file->blocks[edge->from].exit;
-    VEC_FOR_EACH (held, exit) {
+    VEC_FOR_EACH (held, exit)
         allocator->values[held->value].reg = held->reg;
-        allocator->values[held->value].stored = held->stored;
-    }
     uint32_t first = file->moves.count;
     if (!edge->only_phis)
         carry_live_values(edge);

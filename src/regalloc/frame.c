@@ -3,7 +3,6 @@
 #include "isa/legality.h"
 
 enum {
-    SAVED_STRIPE = 8, // Callee-saved registers alternate with the others in runs of this many.
     FIRST_SAVED_SGPR = 30,
     FIRST_SAVED_VGPR = 40,
     FIRST_SAVED_AGPR = 32,
@@ -50,20 +49,22 @@ static Operand sgpr(unsigned reg) {
     return operand_physical(reg, 1);
 }
 
+static FileSet registers_between(unsigned first, unsigned end) {
+    return set_without(lowest_registers(end), lowest_registers(first));
+}
+
+// Callee-saved registers alternate with the others in runs of eight.
 FileSet callee_saved_registers(const Chip *chip, OperandKind file) {
-    FileSet saved = {0};
-    for (unsigned reg = 0; reg < FILE_SIZE; reg++) {
-        bool odd_stripe = reg / SAVED_STRIPE % 2;
-        bool is_saved = reg >= FIRST_SAVED_AGPR && chip_has(chip, FEATURE_UNIFIED_VGPR_FILE);
-        if (file == OPERAND_VGPR)
-            is_saved = reg >= FIRST_SAVED_VGPR && odd_stripe;
-        else if (file == OPERAND_SGPR) // The first and the last run are two registers longer.
-            is_saved = reg >= FIRST_SAVED_SGPR && reg < REG_VCC &&
-                       (!odd_stripe || reg < REG_STACK_POINTER || reg >= REG_VCC - 2);
-        if (is_saved)
-            set_add(&saved, reg);
-    }
-    return saved;
+    const uint64_t odd = UINT64_C(0xFF00FF00FF00FF00);
+    const FileSet odd_runs = {{odd, odd, odd, odd}};
+    if (file == OPERAND_VGPR)
+        return set_without(odd_runs, lowest_registers(FIRST_SAVED_VGPR));
+    if (file == OPERAND_SGPR) // The first and the last run are two registers longer.
+        return set_without(registers_between(FIRST_SAVED_SGPR, REG_VCC),
+                           set_common(odd_runs, registers_between(REG_STACK_POINTER, REG_VCC - 2)));
+    return chip_has(chip, FEATURE_UNIFIED_VGPR_FILE)
+               ? registers_between(FIRST_SAVED_AGPR, FILE_SIZE)
+               : (FileSet){0};
 }
 
 static bool needs_realigning(const MirFunction *function, const StackSlot *slot) {

@@ -54,8 +54,7 @@ static bool values_interfere(const Allocator *allocator, DwordId older, DwordId 
     if (old->end <= block_end(allocator, block) || old->start == young->start)
         return true;
     Graph graph = temp_graph(allocator->function->temps.items[old->temp]);
-    DwordMask live = live_list_find(&allocator->liveness.live_out[graph][block], old->temp);
-    return live >> (older - allocator->temps[old->temp].first_value) & 1;
+    return value_is_live(allocator, &allocator->liveness.live_out[graph][block], older);
 }
 
 static bool columns_interfere(const Allocator *allocator, const Column *a, const Column *b) {
@@ -226,6 +225,23 @@ static Urgency urgency_of(const Allocator *allocator, const Inst *inst) {
     return in_loop ? URGENCY_IN_LOOP : URGENCY_ONCE;
 }
 
+static void list_for_planning(Allocator *allocator) {
+    for (uint32_t i = allocator->births.count; i-- > 0;) {
+        TempId id = allocator->births.items[i];
+        Temp temp = allocator->function->temps.items[id];
+        const TempState *state = &allocator->temps[id];
+        if (temp.file == OPERAND_SGPR && (state->wanted == REG_VCC || temp.flags & TEMP_LANE_MASK))
+            vec_push(allocator->arena, &allocator->masks, id);
+        if (!state->group && temp.dwords == 1)
+            continue;
+        uint32_t index = find_group(allocator, id)->group;
+        Group *group = group_at(allocator, index);
+        if (group->width > 1 && !group->listed)
+            vec_push(allocator->arena, &allocator->files[temp.file].founders, id);
+        group->listed = true;
+    }
+}
+
 void form_groups(Allocator *allocator) {
     vec_push(allocator->arena, &allocator->groups, (Group){0});
     for (Urgency round = 0; round < URGENCY_COUNT; round++) {
@@ -246,9 +262,7 @@ void form_groups(Allocator *allocator) {
     }
     for (uint32_t i = allocator->fusable.count; i-- > 0;)
         relate_addend(allocator, allocator->fusable.items[i]);
-    VEC_FOR_EACH (temp, &allocator->births)
-        if (allocator->temps[*temp].group || temp_width(allocator, *temp) > 1)
-            find_group(allocator, *temp);
+    list_for_planning(allocator);
 }
 
 typedef struct {
@@ -271,11 +285,13 @@ static bool spans_call(const IndexList *calls, const Column *column) {
     return later && calls->items[later - 1] < column->end;
 }
 
-static bool fits_plan(const Planner *planner, const Group *group, unsigned base) {
+static inline bool fits_plan(const Planner *planner, const Group *group, unsigned base) {
     for (unsigned i = 0; i < group->width; i++)
-        if (planner->busy_until[base + i] > group->columns[i].start ||
-            (set_has(&planner->file->clobbered, base + i) &&
-             spans_call(&planner->allocator->calls, &group->columns[i])))
+        if (planner->busy_until[base + i] > group->columns[i].start)
+            return false;
+    for (unsigned i = 0; planner->allocator->calls.count && i < group->width; i++)
+        if (set_has(&planner->file->clobbered, base + i) &&
+            spans_call(&planner->allocator->calls, &group->columns[i]))
             return false;
     return true;
 }
@@ -355,13 +371,11 @@ static void plan_vcc(Allocator *allocator) {
     bool chosen_must = false;
     Position chosen_end = 0;
     Position needed_until = 0;
-    for (uint32_t i = allocator->births.count; i-- > 0;) {
-        TempId temp = allocator->births.items[i];
+    for (uint32_t i = 0; i < allocator->masks.count; i++) {
+        TempId temp = allocator->masks.items[i];
         TempState *state = &allocator->temps[temp];
         bool must = state->wanted == REG_VCC;
-        if (function->temps.items[temp].file != OPERAND_SGPR ||
-            !(must || function->temps.items[temp].flags & TEMP_LANE_MASK) ||
-            temp_width(allocator, temp) != chip_mask_dwords(function->chip) ||
+        if (temp_width(allocator, temp) != chip_mask_dwords(function->chip) ||
             (state->group && group_at(allocator, state->group)->temp_count > 1))
             continue;
         const Dword *value = &allocator->values[state->first_value];
@@ -386,6 +400,16 @@ static void plan_vcc(Allocator *allocator) {
         give_vcc(allocator, chosen);
 }
 
+static void plan_lowest(Planner *planner, Group *group, unsigned end) {
+    Position start = group->columns[0].start;
+    for (unsigned base = group->residue; base + group->width <= end; base += group->alignment) {
+        if (planner->busy_until[base] <= start && fits_plan(planner, group, base)) {
+            commit_plan(planner, group, base);
+            return;
+        }
+    }
+}
+
 static void plan_group(Planner *planner, const TempState *state) {
     Group *group = group_at(planner->allocator, state->group);
     if (state->wanted != NO_REGISTER)
@@ -395,10 +419,8 @@ static void plan_group(Planner *planner, const TempState *state) {
     unsigned end = group->temp_count > group->width + 1U
                        ? MIN(file->target + group->width, file->ceiling)
                        : file->target;
-    for (unsigned base = group->residue; group->base == NO_REGISTER && base + group->width <= end;
-         base += group->alignment)
-        if (fits_plan(planner, group, base))
-            commit_plan(planner, group, base);
+    if (group->base == NO_REGISTER)
+        plan_lowest(planner, group, end);
     // The lone values that it shuts out need room too.
     if (end > file->target && group->base != NO_REGISTER &&
         group->base + group->width + group->width / 2U > file->target)
@@ -414,15 +436,7 @@ void plan_groups(Allocator *allocator, RegisterFile *file) {
     if (file->kind == OPERAND_SGPR && !set_has(&allocator->named_registers[file->kind], REG_VCC))
         plan_vcc(allocator);
 
-    uint8_t *seen = NEW_ARRAY(allocator->arena, uint8_t, allocator->groups.count);
-    for (uint32_t i = allocator->births.count; i-- > 0;) {
-        TempId temp = allocator->births.items[i];
-        const TempState *state = &allocator->temps[temp];
-        if (!state->group || seen[state->group] || file_of(allocator, temp) != file)
-            continue;
-        seen[state->group] = true;
-        if (group_at(allocator, state->group)->width > 1)
-            plan_group(&planner, state);
-    }
+    VEC_FOR_EACH (temp, &file->founders)
+        plan_group(&planner, &allocator->temps[*temp]);
     file->target = MAX(file->target, planner.raised_target);
 }

@@ -36,10 +36,6 @@ typedef struct {
 
 typedef VEC(LoopExtent) LoopStack;
 
-static Graph phi_graph(const Inst *phi) {
-    return phi->opcode == OP_PHI ? GRAPH_LOGICAL : GRAPH_LINEAR;
-}
-
 // A phi reads its source at the end of a predecessor.
 static BlockId reading_block(const MirFunction *function, BlockId id, const Inst *inst,
                              uint32_t source) {

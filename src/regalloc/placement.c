@@ -18,7 +18,7 @@ enum {
 
 #define EVEN_REGISTERS UINT64_C(0x5555555555555555)
 
-static unsigned origin_of(const Walker *walker, DwordId value) {
+static unsigned register_before_copy(const Walker *walker, DwordId value) {
     if (walker->values[value].moving)
         VEC_FOR_EACH (mover, &walker->movers)
             if (mover->value == value)
@@ -36,7 +36,7 @@ static void add_fetch(Walker *walker, DwordId value, unsigned from, unsigned to)
 }
 
 void copy_value_to(Walker *walker, DwordId value, unsigned reg) {
-    add_fetch(walker, value, origin_of(walker, value), reg);
+    add_fetch(walker, value, register_before_copy(walker, value), reg);
 }
 
 void lift_value(Walker *walker, DwordId value) {
@@ -88,17 +88,39 @@ static inline Position undisturbed_until(Walker *walker, DwordId first, unsigned
     return until;
 }
 
-__attribute__((always_inline)) static inline unsigned
-scan_free_windows(Walker *walker, DwordId first, unsigned width, const FileSet *locked) {
-    const RegisterFile *file = walker->file;
+// The lowest free register below `end` in which a value can stay for all its life, or NO_REGISTER.
+// Each word of the candidates is masked with the pattern.
+static inline unsigned find_lasting_register(Walker *walker, DwordId value, unsigned end,
+                                             const FileSet *locked, uint64_t pattern) {
+    Position life_end = walker->values[value].end;
+    for (unsigned word = 0; word * 64 < end; word++) {
+        uint64_t bits = walker->file->allowed.words[word] & pattern &
+                        ~(walker->occupied.words[word] | locked->words[word]);
+        for (; bits; bits &= bits - 1) {
+            unsigned reg = word * 64 + trailing_zeros(bits);
+            if (reg >= end)
+                return NO_REGISTER;
+            if (next_claim(walker, reg) >= life_end && walker->free_since[reg] <= walker->now)
+                return reg;
+        }
+    }
+    return NO_REGISTER;
+}
+
+static inline unsigned end_of_cheap_registers(const RegisterFile *file) {
+    return MAX(file->target, file->height);
+}
+
+unsigned find_free_window(Walker *walker, DwordId first, unsigned width, const FileSet *locked) {
     FileSet free = free_registers(walker, locked);
-    unsigned misalignment = file->alignments[width] - 1U;
+    unsigned end = end_of_cheap_registers(walker->file);
+    unsigned misalignment = walker->file->alignments[width] - 1U;
     unsigned best = NO_REGISTER;
     Position best_until = 0;
     for (unsigned word = 0; word < FILE_SET_WORDS; word++) {
         for (uint64_t bits = free.words[word]; bits; bits &= bits - 1) {
             unsigned base = word * 64 + trailing_zeros(bits);
-            if (base + width > MAX(file->target, file->height))
+            if (base + width > end)
                 return best;
             if (width > 1 && (base & misalignment || !set_has_range(&free, base, width)))
                 continue;
@@ -112,12 +134,6 @@ scan_free_windows(Walker *walker, DwordId first, unsigned width, const FileSet *
         }
     }
     return best;
-}
-
-unsigned find_free_window(Walker *walker, DwordId first, unsigned width, const FileSet *locked) {
-    // Most values stand alone, and get a copy of the loop that is made for them.
-    return width == 1 ? scan_free_windows(walker, first, 1, locked)
-                      : scan_free_windows(walker, first, width, locked);
 }
 
 unsigned lowest_window(const Walker *walker, unsigned width, const FileSet *locked) {
@@ -161,7 +177,7 @@ static void find_costs(Walker *walker, unsigned width, const FileSet *locked, un
     bool crowded = file->spiller &&
                    (walker->crowded || count_free(walker, locked) < width + walker->movers.count);
     for (unsigned reg = 0; reg < file->limit; reg++) {
-        costs[reg] = COST_OF_MOVE + (reg >= MAX(file->target, file->height) ? COST_OF_GROWTH : 0);
+        costs[reg] = COST_OF_MOVE + (reg >= end_of_cheap_registers(file) ? COST_OF_GROWTH : 0);
         if (walker->holders[reg])
             costs[reg] += eviction_cost(walker, reg, crowded);
     }
@@ -255,7 +271,7 @@ static void move_group(Walker *walker, Group *group, unsigned base) {
 static unsigned find_place_for_group(Walker *walker, const Group *group, const FileSet *locked) {
     const RegisterFile *file = walker->file;
     FileSet usable = set_without(file->allowed, *locked);
-    unsigned end = MAX(file->target, file->height);
+    unsigned end = end_of_cheap_registers(file);
     if (group->width == 1) // It is being born now.
         usable = set_without(usable, walker->occupied);
     BITSET_FOR_EACH (base, usable.words, end) {
@@ -350,7 +366,23 @@ static bool can_take_wanted(const Walker *walker, unsigned base, unsigned width,
     return is_free_window(walker, base, width, locked);
 }
 
-unsigned choose_window_for_result(Walker *walker, TempId temp, const FileSet *locked) {
+// NO_REGISTER unless there is one in which it can stay.
+static inline unsigned choose_lone_register(Walker *walker, DwordId value, const FileSet *locked) {
+    const RegisterFile *file = walker->file;
+    unsigned end = end_of_cheap_registers(file);
+    unsigned reg = NO_REGISTER;
+    if (walker->may_pair) {
+        reg = find_lasting_register(walker, value, MIN(end, MAX(file->demand, file->height)),
+                                    locked, ~(EVEN_REGISTERS << walker->last_half % 2));
+    } else if (walker->shuns_vector_sources) {
+        FileSet shunned = set_union(*locked, walker->vector_sources);
+        reg = find_lasting_register(walker, value, end, &shunned, UINT64_MAX);
+    }
+    return reg != NO_REGISTER ? reg : find_lasting_register(walker, value, end, locked, UINT64_MAX);
+}
+
+static OUT_OF_LINE unsigned choose_any_window_for_result(Walker *walker, TempId temp,
+                                                         const FileSet *locked) {
     const TempState *state = &walker->allocator->temps[temp];
     unsigned width = temp_width(walker->allocator, temp);
     Group *group = state->group ? group_at(walker->allocator, state->group) : NULL;
@@ -362,13 +394,9 @@ unsigned choose_window_for_result(Walker *walker, TempId temp, const FileSet *lo
     if (state->wanted != NO_REGISTER && can_take_wanted(walker, state->wanted, width, locked))
         return state->wanted;
 
-    if ((walker->may_pair || walker->shuns_vector_sources) && !group) {
-        FileSet shunned = set_union(*locked, walker->may_pair ? unpairable_registers(walker)
-                                                              : walker->vector_sources);
-        unsigned reg = find_free_window(walker, state->first_value, 1, &shunned);
-        if (reg != NO_REGISTER && undisturbed_until(walker, state->first_value, 1, reg) == NEVER)
-            return reg;
-    }
+    unsigned reg = group ? NO_REGISTER : choose_lone_register(walker, state->first_value, locked);
+    if (reg != NO_REGISTER)
+        return reg;
     unsigned base = find_free_window(walker, state->first_value, width, locked);
     if (base == NO_REGISTER)
         base = cheapest_window(walker, state->first_value, width, locked);
@@ -378,6 +406,16 @@ unsigned choose_window_for_result(Walker *walker, TempId temp, const FileSet *lo
         group->width == width && group->residue == 0)
         group->base = (uint16_t)base;
     return base;
+}
+
+unsigned choose_window_for_result(Walker *walker, TempId temp, const FileSet *locked) {
+    const TempState *state = &walker->allocator->temps[temp];
+    if (!state->group && state->wanted == NO_REGISTER) {
+        unsigned reg = choose_lone_register(walker, state->first_value, locked);
+        if (reg != NO_REGISTER)
+            return reg;
+    }
+    return choose_any_window_for_result(walker, temp, locked);
 }
 
 // Empties a register for a value that has lost its own, unless that value is the one to spill.

@@ -67,12 +67,11 @@ static void survey_inst(Preparer *preparer, const Inst *inst) {
     int tied = consumed_source(inst);
     if (tied >= 0)
         mark_consumed(preparer, sources[tied]);
-    for (uint32_t i = 0; i < inst->source_count + inst->extra_count; i++) {
-        if (inst_is_phi(inst))
-            mark_consumed(preparer, sources[i]);
-        if (sources[i].dwords > 1 && operand_is_temp(sources[i]))
-            preparer->facts[sources[i].temp].read_as_tuple = true;
-    }
+    for (uint32_t i = 0; inst_is_phi(inst) && i < inst->source_count; i++)
+        mark_consumed(preparer, sources[i]);
+    for (const Operand *end = inst_extras(inst) + inst->extra_count; sources < end; sources++)
+        if (sources->dwords > 1 && operand_is_temp(*sources))
+            preparer->facts[sources->temp].read_as_tuple = true;
 }
 
 static Alias resolve(Preparer *preparer, TempId temp) {
@@ -98,19 +97,23 @@ static void read_piece(const Operand *piece, Operand *source) {
     source->part = (uint8_t)(piece->part + part);
 }
 
-static void resolve_sources(Preparer *preparer, const Inst *inst) {
-    Operand *sources = inst_sources(inst);
-    for (uint32_t i = 0; i < inst->source_count + inst->extra_count; i++) {
-        if (!operand_is_temp(sources[i]))
-            continue;
-        if (preparer->facts[sources[i].temp].pieces)
-            read_piece(preparer->facts[sources[i].temp].pieces, &sources[i]);
-        if (!preparer->facts[sources[i].temp].alias.temp)
-            continue;
-        Alias alias = resolve(preparer, sources[i].temp);
-        sources[i].temp = alias.temp;
-        sources[i].part += alias.part;
-    }
+static void resolve_source(Preparer *preparer, Operand *source) {
+    if (preparer->facts[source->temp].pieces)
+        read_piece(preparer->facts[source->temp].pieces, source);
+    if (!preparer->facts[source->temp].alias.temp)
+        return;
+    Alias alias = resolve(preparer, source->temp);
+    source->temp = alias.temp;
+    source->part += alias.part;
+}
+
+static inline void resolve_sources(Preparer *preparer, const Inst *inst) {
+    const TempFacts *facts = preparer->facts;
+    const Operand *end = inst_extras(inst) + inst->extra_count;
+    for (Operand *source = inst_sources(inst); source < end; source++)
+        if (operand_is_register(*source) &&
+            (facts[source->temp].pieces || facts[source->temp].alias.temp))
+            resolve_source(preparer, source);
 }
 
 static bool is_aligned(const Preparer *preparer, Operand operand, unsigned part) {
@@ -271,16 +274,18 @@ static void prepare_block(Preparer *preparer, MirBlock *block) {
     InstList old = block->insts;
     block->insts.count = 0;
     for (uint32_t i = 0; i < old.count; i++) {
-        Inst inst = old.items[i];
-        prepare_inst(preparer, &inst);
-        // The block is written over itself until it would overtake what is still to be read.
-        if (block->insts.count + preparer->added.count > i && block->insts.items == old.items)
-            vec_reserve(preparer->function->arena, &block->insts, old.capacity + 1);
-        VEC_FOR_EACH (added, &preparer->added)
-            mir_append(preparer->function, &block->insts, *added)->position = inst.position;
-        preparer->added.count = 0;
-        if (inst.opcode != OP_NONE)
-            mir_append(preparer->function, &block->insts, inst);
+        Inst *inst = &old.items[i];
+        prepare_inst(preparer, inst);
+        if (preparer->added.count) {
+            // The block is written over itself until it would overtake what is still to be read.
+            if (block->insts.count + preparer->added.count > i && block->insts.items == old.items)
+                vec_reserve(preparer->function->arena, &block->insts, old.capacity + 1);
+            VEC_FOR_EACH (added, &preparer->added)
+                mir_append(preparer->function, &block->insts, *added)->position = inst->position;
+            preparer->added.count = 0;
+        }
+        if (inst->opcode != OP_NONE)
+            mir_append(preparer->function, &block->insts, *inst);
     }
 }
 

@@ -9,14 +9,17 @@ enum {
 
 typedef struct {
     Allocator *allocator;
-    LiveSet live;
+    const Temp *temps;
+    TempState *states;
+    Dword *values;
+    DwordMask *live; // For each temporary.
+    Demand demand;
     LiveList present[GRAPH_COUNT]; // What `live` holds between blocks.
+    Demand peak;                   // Of the block.
+    Demand safe_peak;
     BlockId block;
-    uint32_t inst;
+    Position now;     // Where the present instruction writes.
     Position run_end; // Of a run of loads that may be replayed, which need their sources till then.
-    unsigned traits;
-    DwordMask *ended; // For each temporary, the dwords whose end has been found.
-    DwordMask *dying; // Of the present instruction's operands.
 } Sweep;
 
 static void number_values(Allocator *allocator) {
@@ -47,15 +50,20 @@ static void number_insts(Allocator *allocator) {
     allocator->traits = NEW_UNINITIALISED(allocator->arena, uint8_t, next.first_inst);
 }
 
-// The sweep goes backwards, so the first sight of a value is its end.
-static inline void note_end(Sweep *sweep, TempId temp, DwordMask dwords, Position end) {
-    dwords &= ~sweep->ended[temp];
-    if (!dwords)
-        return;
-    sweep->ended[temp] |= dwords;
-    Dword *values = &sweep->allocator->values[sweep->allocator->temps[temp].first_value];
-    for (; dwords; dwords &= dwords - 1)
-        values[trailing_zeros(dwords)].end = end;
+static inline void make_live(Sweep *sweep, TempId temp, OperandKind file, DwordMask dwords,
+                             Position end) {
+    sweep->live[temp] |= dwords;
+    Dword *values = &sweep->values[sweep->states[temp].first_value];
+    for (; dwords; dwords &= dwords - 1) {
+        Dword *value = &values[trailing_zeros(dwords)];
+        value->end = MAX(value->end, end);
+        sweep->demand.registers[file]++;
+    }
+}
+
+static inline void make_dead(Sweep *sweep, TempId temp, OperandKind file) {
+    sweep->demand.registers[file] -= count_dwords(sweep->live[temp]);
+    sweep->live[temp] = 0;
 }
 
 static void note_physical(Allocator *allocator, Operand operand) {
@@ -67,88 +75,86 @@ static void note_physical(Allocator *allocator, Operand operand) {
         set_add_range(&allocator->named_registers[operand.kind], reg, operand.dwords);
 }
 
-static void define(Sweep *sweep, const Inst *inst, uint32_t index) {
+// Returns the width.
+static inline unsigned define(Sweep *sweep, const Inst *inst, TempId temp) {
     Allocator *allocator = sweep->allocator;
-    TempId temp = inst_defs(inst)[index].temp;
-    Position start = inst_is_phi(inst) ? block_start(allocator, sweep->block) : 2 * sweep->inst + 1;
-    Dword *values = &allocator->values[allocator->temps[temp].first_value];
-    // A scalar load writes its unread dwords too, and the next load would wait for those registers.
-    Position settled = start + 1;
-    if (opcode_format(inst->opcode) == FORMAT_SMEM)
-        settled = MIN(start + 2 * SCALAR_LOAD_SHADOW, block_end(allocator, sweep->block));
-    for (unsigned i = 0; i < temp_width(allocator, temp); i++) {
-        values[i].start = start;
-        values[i].end = values[i].end ? MAX(values[i].end, start + 1) : settled;
-        values[i].temp = temp;
-        values[i].reg = NO_REGISTER;
+    Position start = inst_is_phi(inst) ? block_start(allocator, sweep->block) : sweep->now;
+    Dword *values = &sweep->values[sweep->states[temp].first_value];
+    unsigned width = sweep->temps[temp].dwords;
+    for (Dword *value = values; value < values + width; value++) {
+        // A scalar load writes its unread dwords too, and the next load would wait for those.
+        if (!value->end && opcode_format(inst->opcode) == FORMAT_SMEM)
+            value->end = MIN(start + 2 * SCALAR_LOAD_SHADOW, block_end(allocator, sweep->block));
+        value->start = start;
+        value->end = MAX(value->end, start + 1);
+        value->temp = temp;
+        value->reg = NO_REGISTER;
     }
-    sweep->dying[index] = ~sweep->live.dwords[temp];
-    live_set_remove(&sweep->live, temp);
     allocator->births.items[allocator->births.count++] = temp;
+    return width;
 }
 
 static bool has_short_tied_form(const Chip *chip, Opcode opcode) {
     return chip_has_opcode(chip, (Opcode)opcode_table[opcode].tied_form);
 }
 
-static inline void use_source(Sweep *sweep, const Inst *inst, uint32_t index, Position end) {
-    Operand source = inst->operands[index];
-    if (!operand_is_register(source))
-        return;
-    if (source.reg != REG_NONE)
-        note_physical(sweep->allocator, source);
-    if (!source.temp)
-        return;
-    sweep->traits |= 1U << source.kind;
-    if (source.reg != REG_NONE || !operand_reads_temp(source))
-        sweep->traits |= INST_CONSTRAINED;
-    DwordMask dying = operand_reads_temp(source)
-                          ? operand_dword_mask(source) & ~sweep->live.dwords[source.temp]
-                          : 0;
-    sweep->dying[index] = dying;
-    if (dying) {
-        note_end(sweep, source.temp, dying, end);
-        live_set_add(&sweep->live, source.temp, dying);
+// Returns what it adds to the instruction's traits.
+static ALWAYS_INLINE unsigned use_source(Sweep *sweep, const Operand *source, DwordMask *dying,
+                                         Position end) {
+    if (!operand_is_register(*source))
+        return 0;
+    unsigned traits = 1U << source->kind | (source->dwords > 1 ? INST_READS_TUPLE : 0);
+    if (source->reg != REG_NONE) {
+        note_physical(sweep->allocator, *source);
+        if (!source->temp)
+            return 0;
+        traits |= INST_CONSTRAINED;
     }
+    if (source->flags & (REGISTER_UNDEF | REGISTER_IMPLICIT_DEF)) {
+        *dying = 0;
+        return traits | INST_CONSTRAINED;
+    }
+    DwordMask dwords = operand_dword_mask(*source) & ~sweep->live[source->temp];
+    *dying = dwords;
+    make_live(sweep, source->temp, source->kind, dwords, end);
+    return traits;
 }
 
 // Sources that an early result must keep off live a little longer. Where two sources read one
 // value, it dies at the one that the result takes over.
-static void use_sources(Sweep *sweep, const Inst *inst, int consumed, bool early) {
-    Position end = 2 * sweep->inst + 1;
+static inline unsigned use_sources(Sweep *sweep, const Inst *inst, DwordMask *dying, int consumed,
+                                   bool early) {
     uint32_t first = consumed < 0 ? NOT_FOUND : inst->def_count + (uint32_t)consumed;
+    unsigned traits = 0;
     if (consumed >= 0)
-        use_source(sweep, inst, first, end);
-    end = MAX(end + early, sweep->run_end);
+        traits = use_source(sweep, &inst->operands[first], &dying[first], sweep->now);
+    Position end = MAX(sweep->now + early, sweep->run_end);
     for (uint32_t i = inst->def_count, count = inst_operand_count(inst); i < count; i++)
         if (i != first)
-            use_source(sweep, inst, i, end);
+            traits |= use_source(sweep, &inst->operands[i], &dying[i], end);
+    return traits;
 }
 
-static inline void note_demand(Sweep *sweep, OperandKind kind, unsigned written, unsigned through,
-                               bool early) {
-    RegisterFile *file = &sweep->allocator->files[kind];
-    uint32_t before = sweep->live.demand.registers[kind];
-    uint32_t demand = MAX(before, (early ? before : through) + written);
-    BlockState *block = &file->blocks[sweep->block];
-    block->peak = MAX(block->peak, demand);
-    file->safe_demand = MAX(file->safe_demand, before + written);
-}
-
-static void classify(Sweep *sweep, const Inst *inst, int consumed) {
+// Lists the instruction where it belongs, and returns what it adds to its traits.
+static inline unsigned classify(const Sweep *sweep, const Inst *inst, int consumed) {
     Allocator *allocator = sweep->allocator;
-    if (consumed >= 0 || opcode_format(inst->opcode) == FORMAT_PSEUDO ||
-        is_64_bit_shift(inst->opcode) || inst_operand_count(inst) > MAX_INST_OPERANDS)
-        sweep->traits |= INST_CONSTRAINED;
+    if (consumed < 0 && opcode_format(inst->opcode) != FORMAT_PSEUDO) {
+        if (has_short_tied_form(allocator->function->chip, inst->opcode))
+            vec_push(allocator->arena, &allocator->fusable, inst);
+        return is_64_bit_shift(inst->opcode) ? INST_CONSTRAINED : 0;
+    }
     if (consumed >= 0 || (inst->opcode == OP_INLINE_ASM && inst->assembly.tie_count) ||
         inst_is_phi(inst) || opcode_is_transfer(inst->opcode))
         vec_push(allocator->arena, &allocator->related, inst);
-    else if (has_short_tied_form(allocator->function->chip, inst->opcode))
-        vec_push(allocator->arena, &allocator->fusable, inst);
-    if (inst->opcode == OP_SI_CALL) {
-        vec_push(allocator->arena, &allocator->calls, 2 * sweep->inst + 1);
-        sweep->traits |= ALL_FILES;
-    }
+    return INST_CONSTRAINED;
+}
+
+// Between the results and the sources, what is live is what outlives the call.
+static void note_call(const Sweep *sweep) {
+    vec_push(sweep->allocator->arena, &sweep->allocator->calls, sweep->now);
+    FOR_EACH_FILE (file, sweep->allocator)
+        file->demand_across_calls =
+            MAX(file->demand_across_calls, sweep->demand.registers[file->kind]);
 }
 
 static void note_asm_registers(const Sweep *sweep, const Inst *inst) {
@@ -160,7 +166,7 @@ static void note_asm_registers(const Sweep *sweep, const Inst *inst) {
             continue;
         unsigned reg = operand.reg - allocator->files[operand.kind].first_register;
         set_add_range(&allocator->asm_registers[operand.kind], reg, operand.dwords);
-        bool holds_value = i >= inst->def_count || sweep->live.dwords[operand.temp];
+        bool holds_value = i >= inst->def_count || sweep->live[operand.temp];
         if (holds_value)
             set_add_range(&allocator->asm_operands[operand.kind], reg, operand.dwords);
         if (operand.kind == OPERAND_VGPR && (holds_value || has_code))
@@ -168,40 +174,46 @@ static void note_asm_registers(const Sweep *sweep, const Inst *inst) {
     }
 }
 
-static void sweep_inst(Sweep *sweep, const Inst *inst) {
-    Allocator *allocator = sweep->allocator;
-    unsigned written[OPERAND_AGPR + 1] = {0};
+// `dying` is for its operands. Returns its traits.
+static inline unsigned sweep_inst(Sweep *sweep, const Inst *inst, DwordMask *dying) {
+    Demand written = {{0}};
     bool early = false;
     if (inst->opcode == OP_INLINE_ASM)
         note_asm_registers(sweep, inst);
-    sweep->traits = 0;
+    int consumed = consumed_source(inst);
+    unsigned traits = classify(sweep, inst, consumed);
     for (uint32_t i = 0; i < inst->def_count; i++) {
         Operand result = inst_defs(inst)[i];
         if (operand_is_physical(result))
-            note_physical(allocator, result);
+            note_physical(sweep->allocator, result);
         if (!operand_is_temp(result))
             continue;
-        define(sweep, inst, i);
+        dying[i] = ~sweep->live[result.temp];
+        make_dead(sweep, result.temp, result.kind);
         early |= result.flags & REGISTER_EARLY_CLOBBER;
-        if (early || written[result.kind] || result.reg != REG_NONE)
-            sweep->traits |= INST_CONSTRAINED;
-        written[result.kind] += temp_width(allocator, result.temp);
-        sweep->traits |= 1U << result.kind;
+        if (early || written.registers[result.kind] || result.reg != REG_NONE)
+            traits |= INST_CONSTRAINED;
+        written.registers[result.kind] += define(sweep, inst, result.temp);
+        traits |= 1U << result.kind;
+        sweep->peak.registers[result.kind] =
+            MAX(sweep->peak.registers[result.kind],
+                sweep->demand.registers[result.kind] + written.registers[result.kind]);
     }
-    int consumed = consumed_source(inst);
-    classify(sweep, inst, consumed);
-
-    Demand through = sweep->live.demand;
+    if (inst->opcode == OP_SI_CALL) {
+        note_call(sweep);
+        traits |= ALL_FILES;
+    }
     if (!inst_is_phi(inst))
-        use_sources(sweep, inst, consumed, early);
-    allocator->traits[sweep->inst] = (uint8_t)sweep->traits;
-    for (unsigned files = sweep->traits & ALL_FILES; files; files &= files - 1) {
-        OperandKind kind = (OperandKind)trailing_zeros(files);
-        note_demand(sweep, kind, written[kind], through.registers[kind], early && consumed < 0);
-        RegisterFile *file = &allocator->files[kind];
-        if (inst->opcode == OP_SI_CALL)
-            file->demand_across_calls = MAX(file->demand_across_calls, through.registers[kind]);
+        traits |= use_sources(sweep, inst, dying, consumed, early);
+    for (unsigned files = traits & ALL_FILES; files; files &= files - 1) {
+        unsigned file = trailing_zeros(files);
+        uint32_t before = sweep->demand.registers[file];
+        uint32_t apart = before + written.registers[file];
+        uint32_t needed = early && consumed < 0 ? apart : before;
+        sweep->peak.registers[file] = MAX(sweep->peak.registers[file], needed);
+        sweep->safe_peak.registers[file] = MAX(sweep->safe_peak.registers[file], apart);
     }
+    return traits;
 }
 
 static bool loads_are_alike(const Inst *a, const Inst *b) {
@@ -216,7 +228,7 @@ static void follow_load_run(Sweep *sweep, const InstList *insts, uint32_t index)
     const Inst *inst = &insts->items[index];
     if (index + 1 < insts->count && loads_are_alike(inst, inst + 1))
         return;
-    sweep->run_end = index > 0 && loads_are_alike(inst - 1, inst) ? 2 * sweep->inst + 2 : 0;
+    sweep->run_end = index > 0 && loads_are_alike(inst - 1, inst) ? sweep->now + 1 : 0;
 }
 
 // Turns what is live at the start of the block swept last into what is live at the end of this one.
@@ -225,12 +237,13 @@ static void start_from_live_out(Sweep *sweep, Graph graph) {
     const MirBlock *block = mir_block(allocator->function, sweep->block);
     if (sweep->block && !block->predecessors[graph].count && !block->successors[graph].count)
         return;
-    LiveChanges changes = {&sweep->present[graph],
-                           &allocator->liveness.live_out[graph][sweep->block], 0, 0};
+    LiveChanges changes = {.liveness = &allocator->liveness,
+                           .from = &sweep->present[graph],
+                           .to = &allocator->liveness.live_out[graph][sweep->block]};
     for (LiveTemp change; next_live_change(&changes, &change);) {
-        live_set_remove(&sweep->live, change.temp);
-        live_set_add(&sweep->live, change.temp, change.dwords);
-        note_end(sweep, change.temp, change.dwords, block_end(allocator, sweep->block));
+        OperandKind file = sweep->temps[change.temp].file;
+        make_dead(sweep, change.temp, file);
+        make_live(sweep, change.temp, file, change.dwords, block_end(allocator, sweep->block));
     }
     sweep->present[graph] = allocator->liveness.live_in[graph][sweep->block];
 }
@@ -240,39 +253,45 @@ static void sweep_block(Sweep *sweep) {
     const InstList *insts = &mir_block(allocator->function, sweep->block)->insts;
     start_from_live_out(sweep, GRAPH_LOGICAL);
     start_from_live_out(sweep, GRAPH_LINEAR);
-    FOR_EACH_FILE (file, allocator)
-        file->blocks[sweep->block].peak = sweep->live.demand.registers[file->kind];
+    sweep->peak = sweep->demand;
 
+    bool may_replay = may_be_replayed(allocator->function->chip);
+    uint32_t first_inst = allocator->starts[sweep->block].first_inst;
+    DwordMask *dying = allocator->dying + allocator->starts[sweep->block + 1].first_operand;
     for (uint32_t i = insts->count; i-- > 0;) {
-        sweep->inst = allocator->starts[sweep->block].first_inst + i;
-        sweep->dying -= inst_operand_count(&insts->items[i]);
-        if (may_be_replayed(allocator->function->chip))
+        sweep->now = 2 * (first_inst + i) + 1;
+        dying -= inst_operand_count(&insts->items[i]);
+        if (may_replay)
             follow_load_run(sweep, insts, i);
-        sweep_inst(sweep, &insts->items[i]);
+        allocator->traits[first_inst + i] = (uint8_t)sweep_inst(sweep, &insts->items[i], dying);
     }
 
-    FOR_EACH_FILE (file, allocator)
-        file->demand = MAX(file->demand, file->blocks[sweep->block].peak);
+    FOR_EACH_FILE (file, allocator) {
+        file->blocks[sweep->block].peak = sweep->peak.registers[file->kind];
+        file->demand = MAX(file->demand, sweep->peak.registers[file->kind]);
+    }
 }
 
 void find_ranges(Allocator *allocator) {
     const MirFunction *function = allocator->function;
-    uint32_t block_count = function->blocks.count;
     allocator->liveness = find_liveness(function);
-    for (unsigned graph = 0; graph < GRAPH_COUNT; graph++)
-        CHECK(mir_failure(function), allocator->liveness.live_in[graph][0].count == 0);
     number_values(allocator);
     number_insts(allocator);
     vec_reserve(allocator->arena, &allocator->births, function->temps.count);
     FOR_EACH_FILE (file, allocator)
-        file->blocks = NEW_ARRAY(allocator->arena, BlockState, block_count);
+        file->blocks = NEW_ARRAY(allocator->arena, BlockState, function->blocks.count);
 
     Sweep sweep = {.allocator = allocator,
-                   .live = live_set_new(function),
-                   .ended = NEW_ARRAY(allocator->arena, DwordMask, function->temps.count),
-                   .dying = allocator->dying + allocator->starts[block_count].first_operand};
-    for (sweep.block = block_count; sweep.block-- > 0;)
+                   .temps = function->temps.items,
+                   .states = allocator->temps,
+                   .values = allocator->values,
+                   .live = NEW_ARRAY(allocator->arena, DwordMask, function->temps.count)};
+    for (sweep.block = function->blocks.count; sweep.block-- > 0;)
         sweep_block(&sweep);
-    FOR_EACH_FILE (file, allocator)
+    FOR_EACH_FILE (file, allocator) {
+        // Whatever is still live is read on some path that does not define it.
+        CHECK(mir_failure(function), sweep.demand.registers[file->kind] == 0);
+        file->safe_demand = sweep.safe_peak.registers[file->kind];
         file->used = file->safe_demand > 0;
+    }
 }

@@ -361,11 +361,11 @@ static bool only_passes_through(const Walker *walker, const Loop *loop, DwordId 
 static int loop_excess(const Walker *walker, const Loop *loop) {
     const Allocator *allocator = walker->allocator;
     int excess = (int)loop->peak - (int)set_count(&walker->file->allowed);
-    VEC_FOR_EACH (live, &allocator->liveness.live_in[walker->file->graph][walker->block]) {
-        if (allocator->function->temps.items[live->temp].file != walker->file->kind)
+    FOR_EACH_LIVE (live, &allocator->liveness, live_into(allocator, walker->file, walker->block)) {
+        if (allocator->function->temps.items[live.temp].file != walker->file->kind)
             continue;
-        for (DwordMask dwords = live->dwords; dwords; dwords &= dwords - 1) {
-            DwordId value = allocator->temps[live->temp].first_value + trailing_zeros(dwords);
+        for (DwordMask dwords = live.dwords; dwords; dwords &= dwords - 1) {
+            DwordId value = allocator->temps[live.temp].first_value + trailing_zeros(dwords);
             excess -= walker->values[value].reg == NO_REGISTER &&
                       only_passes_through(walker, loop, value);
         }
@@ -449,9 +449,10 @@ void reload_after_phis(Walker *walker) {
     if (!loop)
         return;
     if (loop_excess(walker, loop) <= 0)
-        VEC_FOR_EACH (live, &allocator->liveness.live_in[walker->file->graph][walker->block])
-            if (allocator->function->temps.items[live->temp].file == walker->file->kind)
-                reload_for_loop(walker, loop, *live);
+        FOR_EACH_LIVE (live, &allocator->liveness,
+                       live_into(allocator, walker->file, walker->block))
+            if (allocator->function->temps.items[live.temp].file == walker->file->kind)
+                reload_for_loop(walker, loop, live);
     Spiller *spiller = walker->file->spiller;
     BITSET_FOR_EACH (reg, walker->occupied.words, FILE_SIZE) {
         spiller->facts[walker->holders[reg]].header_register = (uint16_t)reg;

@@ -55,8 +55,9 @@ static bool take_over_from(Walker *walker, BlockId predecessor) {
     if (predecessor == NOT_FOUND)
         return true;
     bool any_died = false;
-    LiveChanges changes = {&allocator->liveness.live_out[walker->file->graph][predecessor],
-                           &allocator->liveness.live_in[walker->file->graph][walker->block], 0, 0};
+    LiveChanges changes = {.liveness = &allocator->liveness,
+                           .from = &allocator->liveness.live_out[walker->file->graph][predecessor],
+                           .to = live_into(allocator, walker->file, walker->block)};
     for (LiveTemp change; next_live_change(&changes, &change);) {
         Temp temp = allocator->function->temps.items[change.temp];
         if (temp.file != walker->file->kind)
@@ -134,6 +135,7 @@ void colour_file(Allocator *allocator, RegisterFile *file) {
                                         chip_has(function->chip, FEATURE_DUAL_ISSUE),
                      .shuns_vector_sources = file->kind == OPERAND_SGPR && !file->may_spill &&
                                              chip_has(function->chip, FEATURE_HAZARD_SGPR_CACHE),
+                     .may_replay = may_be_replayed(function->chip),
                      .previous_block = NOT_FOUND};
     if (file->may_spill) {
         file->spiller = new_spiller(allocator, file);

@@ -32,6 +32,7 @@ typedef struct {
     // On gfx12, writing a pair of SGPRs that the vector unit has ever read costs a wait.
     bool shuns_vector_sources;
     FileSet vector_sources;
+    bool may_replay;     // Loads, after a page fault.
     bool at_block_entry; // Changes cost no moves here: the edges make them.
 
     DwordId holders[FILE_SIZE];

@@ -38,8 +38,8 @@ static bool find_last_uses(Scan *scan) {
                     set_add_range(&scan->fixed, operand.reg - REG_VGPR0, operand.dwords);
             }
         }
-        VEC_FOR_EACH (live, &liveness.live_out[GRAPH_LINEAR][id])
-            scan->last_use[live->temp] = now + 1;
+        FOR_EACH_LIVE (live, &liveness, &liveness.live_out[GRAPH_LINEAR][id])
+            scan->last_use[live.temp] = now + 1;
     }
     return has_calls;
 }

@@ -12,18 +12,9 @@ typedef enum {
     MEMORY_KIND_COUNT
 } MemoryKind;
 
-static bool writes_physical_register(const Inst *inst) {
-    for (uint32_t i = 0; i < inst->def_count; i++)
-        if (!operand_is_temp(inst_defs(inst)[i]) && inst_defs(inst)[i].reg != REG_NULL)
-            return true;
-    return opcode_table[inst->opcode].implicit_defs & ~IMPLICIT_SCC;
-}
-
-static Mobility mobility_of(const MirFunction *function, const Inst *inst) {
+static Mobility mobility_of(const Inst *inst) {
     const OpcodeInfo *row = &opcode_table[inst->opcode];
-    if (inst->extra_count || writes_physical_register(inst) ||
-        (inst->def_count &&
-         function->temps.items[inst_defs(inst)[0].temp].flags & TEMP_WHOLE_WAVE) ||
+    if (inst->extra_count || (row->implicit_defs & ~IMPLICIT_SCC) ||
         (row->flags & (OPCODE_HAS_SIDE_EFFECTS | OPCODE_BRANCH | OPCODE_ENDS_FLOW)))
         return STAYS_AS_BARRIER;
     if (row->format == FORMAT_PSEUDO)
@@ -60,6 +51,7 @@ typedef struct {
     uint32_t by_bucket[MEMORY_KIND_COUNT][ALL_BUCKETS];
     uint32_t any[MEMORY_KIND_COUNT];
     Streak streaks[MEMORY_KIND_COUNT];
+    bool is_empty; // Then the rest is not set. Most blocks have no store.
 } StoresSeen;
 
 // How many sources make the address of a plain access at an offset in bytes. 0 for any other.
@@ -104,6 +96,8 @@ static uint64_t dwords_touched(const Inst *access) {
 }
 
 static void note_store(StoresSeen *seen, const Inst *store, uint32_t place) {
+    if (seen->is_empty)
+        *seen = (StoresSeen){0};
     for (MemoryKind kind = 0; kind < MEMORY_KIND_COUNT; kind++) {
         if (!reaches(store, kind))
             continue;
@@ -117,10 +111,11 @@ static void note_store(StoresSeen *seen, const Inst *store, uint32_t place) {
 
 // 0 if no store so far may overlap the load.
 static uint32_t overlapping_store(const StoresSeen *seen, const Inst *load) {
+    if (seen->is_empty || (load->memory.traits & ACCESS_INVARIANT))
+        return 0;
     uint32_t last = 0;
     unsigned bucket = bucket_of(load);
-    for (MemoryKind kind = 0; kind < MEMORY_KIND_COUNT && !(load->memory.traits & ACCESS_INVARIANT);
-         kind++) {
+    for (MemoryKind kind = 0; kind < MEMORY_KIND_COUNT; kind++) {
         if (!reaches(load, kind))
             continue;
         const uint32_t *stores = seen->by_bucket[kind];
@@ -134,97 +129,205 @@ static uint32_t overlapping_store(const StoresSeen *seen, const Inst *load) {
     return last;
 }
 
-static void note_definitions(BlockAnalyser *analyser, const Inst *inst, uint32_t index) {
-    for (uint32_t def = 0; def < inst->def_count; def++)
-        if (operand_is_temp(inst_defs(inst)[def]))
-            analyser->def_index[inst_defs(inst)[def].temp] = index;
+BlockAnalyser new_block_analyser(const MirFunction *function) {
+    Liveness liveness = find_liveness(function);
+    return (BlockAnalyser){
+        .function = function,
+        .liveness = liveness,
+        .live_out = NEW_ARRAY(function->scratch, uint64_t, liveness.owners.count / LIVE_WORD_BITS),
+        .seen = NEW_ARRAY(function->scratch, DwordMask, function->temps.count),
+        .numbers = NEW_ARRAY(function->scratch, uint32_t, function->temps.count),
+        .next_number = 1};
 }
 
-void number_definitions(BlockAnalyser *analyser, const InstList *insts) {
-    for (uint32_t i = 0; i < insts->count; i++)
-        note_definitions(analyser, &insts->items[i], i);
+static Registers registers_in(OperandKind file, unsigned count) {
+    return (Registers){file == OPERAND_VGPR ? count : 0, file == OPERAND_SGPR ? count : 0};
 }
 
-static void analyse_forwards(BlockAnalyser *analyser, const InstList *insts, BlockOrder *order) {
-    StoresSeen seen = {0};
+// Returns how many registers that is.
+static Registers load_live_out(const BlockAnalyser *analyser, BlockId block) {
+    Registers total = {0, 0};
+    for (unsigned graph = 0; graph < GRAPH_COUNT; graph++) {
+        VEC_FOR_EACH (word, &analyser->liveness.live_out[graph][block]) {
+            analyser->live_out[word->index] = word->bits;
+            total = sum_of(total, registers_in(word->file, count_ones(word->bits)));
+        }
+    }
+    return total;
+}
+
+static void clear_live_out(const BlockAnalyser *analyser, BlockId block) {
+    for (unsigned graph = 0; graph < GRAPH_COUNT; graph++)
+        VEC_FOR_EACH (word, &analyser->liveness.live_out[graph][block])
+            analyser->live_out[word->index] = 0;
+}
+
+// The bits above those of the temporary belong to others.
+static inline DwordMask lasting_dwords(const BlockAnalyser *analyser, TempId temp) {
+    uint32_t bit = analyser->liveness.first_bit[temp];
+    return (DwordMask)(analyser->live_out[bit / LIVE_WORD_BITS] >> bit % LIVE_WORD_BITS);
+}
+
+// Returns where the reads end.
+static inline Read *list_reads(const BlockAnalyser *analyser, const BlockOrder *order,
+                               uint32_t index, Read *read) {
+    const Inst *inst = &order->insts[index];
+    const Operand *end = inst->operands + inst_operand_count(inst);
+    DwordMask read_here = inst_is_phi(inst) ? 0 : UINT32_MAX;
+    uint8_t last_use = 1;
+    for (const Operand *source = inst_sources(inst); source < end; source++, last_use <<= 1) {
+        if (!operand_reads_temp(*source))
+            continue;
+        TempId temp = source->temp;
+        uint32_t origin = analyser->numbers[temp] - order->first_number;
+        *read++ = (Read){.temp = temp,
+                         .mortal = operand_dword_mask(*source) & read_here &
+                                   ~lasting_dwords(analyser, temp),
+                         .reader = index,
+                         .origin = MIN(origin, order->count),
+                         .is_vgpr = source->kind == OPERAND_VGPR,
+                         .is_sgpr = source->kind == OPERAND_SGPR,
+                         .last_use = source->kind == OPERAND_SGPR ? 0 : last_use};
+    }
+    return read;
+}
+
+// A physical register holds its writer in place, and so does one that is live in all lanes.
+static inline void note_results(const BlockAnalyser *analyser, const Inst *inst, uint32_t number,
+                                Node *node) {
+    for (const Operand *result = inst_defs(inst); result < inst_sources(inst); result++) {
+        node->results.vgprs += operand_is_vector(*result) ? result->dwords : 0;
+        node->results.sgprs += operand_is_vector(*result) ? 0 : result->dwords;
+        if (!operand_is_temp(*result)) {
+            node->mobility = result->reg == REG_NULL ? node->mobility : STAYS_AS_BARRIER;
+            continue;
+        }
+        analyser->numbers[result->temp] = number;
+        if (analyser->liveness.temps[result->temp].flags & TEMP_WHOLE_WAVE)
+            node->mobility = STAYS_AS_BARRIER;
+        DwordMask lasting = lasting_dwords(analyser, result->temp) & operand_dword_mask(*result);
+        if (lasting)
+            node->lasting =
+                sum_of(node->lasting, registers_in(result->kind, count_dwords(lasting)));
+    }
+}
+
+static void join_group(Node *nodes, uint32_t scc_writer, uint32_t scc_reader) {
+    uint32_t start = nodes[scc_writer].group_start;
+    Node *group = &nodes[start];
+    for (; group->group_end <= scc_reader; group->group_end++) {
+        nodes[group->group_end].group_start = start;
+        if (nodes[group->group_end].mobility != MOVES_FREELY)
+            group->mobility = nodes[scc_reader].mobility = STAYS_AS_BARRIER;
+    }
+}
+
+static void note_load(BlockOrder *order, uint32_t index) {
+    Opcode opcode = order->insts[index].opcode;
+    order->load_count++;
+    order->loads_end = index + 1;
+    order->far_loads_end = opcode_is_vmem(opcode) ? index + 1 : order->far_loads_end;
+    order->has_lds_load |= opcode_format(opcode) == FORMAT_DS;
+}
+
+static void find_nodes(const BlockAnalyser *analyser, BlockOrder *order) {
+    StoresSeen seen;
+    seen.is_empty = true;
     uint32_t barrier_end = 0;
     uint32_t scc_writer = 0;
-    for (uint32_t i = 0; i < insts->count; i++) {
-        const Inst *inst = &insts->items[i];
+    Read *next_read = order->reads;
+    for (uint32_t i = 0; i < order->count; i++) {
+        const Inst *inst = &order->insts[i];
+        const OpcodeInfo *row = &opcode_table[inst->opcode];
         Node *node = &order->nodes[i];
         *node = (Node){.group_start = i,
                        .group_end = i + 1,
-                       .mobility = mobility_of(analyser->function, inst)};
-        note_definitions(analyser, inst, i);
-        if (opcode_table[inst->opcode].implicit_uses & IMPLICIT_SCC) {
-            uint32_t start = order->nodes[scc_writer].group_start;
-            Node *group = &order->nodes[start];
-            for (; group->group_end <= i; group->group_end++) {
-                order->nodes[group->group_end].group_start = start;
-                if (order->nodes[group->group_end].mobility != MOVES_FREELY)
-                    group->mobility = node->mobility = STAYS_AS_BARRIER;
-            }
-        }
-        if (opcode_table[inst->opcode].implicit_defs & IMPLICIT_SCC)
-            scc_writer = i;
-        if (node->mobility == STAYS_AS_BARRIER)
+                       .first_read = (uint32_t)(next_read - order->reads),
+                       .mobility = mobility_of(inst)};
+        next_read = list_reads(analyser, order, i, next_read);
+        note_results(analyser, inst, order->first_number + i, node);
+        if (row->implicit_uses & IMPLICIT_SCC)
+            join_group(order->nodes, scc_writer, i);
+        scc_writer = row->implicit_defs & IMPLICIT_SCC ? i : scc_writer;
+        order->has_products |= (row->flags & OPCODE_MATRIX) != 0;
+        if (node->mobility == MOVES_FREELY)
+            continue;
+        if (node->mobility == STAYS_AS_BARRIER) {
             barrier_end = i + 1;
-        else if (node->mobility == STAYS_AS_STORE)
+        } else if (node->mobility == STAYS_AS_STORE) {
             note_store(&seen, inst, i);
-        else if (node->mobility == MOVES_AS_LOAD)
+        } else {
             node->earliest = MAX(barrier_end, overlapping_store(&seen, inst));
-        order->load_count += node->mobility == MOVES_AS_LOAD;
-        order->has_products |= opcode_is(inst->opcode, OPCODE_MATRIX);
-        order->has_lds_load |=
-            node->mobility == MOVES_AS_LOAD && opcode_format(inst->opcode) == FORMAT_DS;
-        order->has_far_load |= node->mobility == MOVES_AS_LOAD && opcode_is_vmem(inst->opcode);
+            note_load(order, i);
+        }
     }
+    order->nodes[order->count] = (Node){.first_read = (uint32_t)(next_read - order->reads)};
 }
 
-static uint8_t find_last_uses(const LiveSet *live, const Inst *inst) {
-    uint8_t last_uses = 0;
-    for (uint32_t i = 0; i < MIN(inst->source_count, 8); i++) {
-        Operand source = inst_sources(inst)[i];
-        if (operand_is_vector(source) && operand_reads_temp(source) &&
-            (operand_dword_mask(source) & ~live->dwords[source.temp]))
-            last_uses |= 1U << i;
+Registers measure_demand(const BlockAnalyser *analyser, const BlockOrder *order,
+                         const uint32_t *sequence) {
+    Arena *scratch = analyser->function->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    Registers *awaited = NEW_ARRAY(scratch, Registers, order->count + 1); // Of each node's results.
+    DwordMask *seen = analyser->seen;
+    const Read *reads = order->reads;
+    Registers demand = order->at_end;
+    Registers peak = {0, 0};
+    for (uint32_t place = order->count; place-- > 0;) {
+        uint32_t index = sequence ? sequence[place] : place;
+        Node *node = &order->nodes[index];
+        node->demand = demand;
+        peak = highest_of(peak, demand);
+        demand = difference_of(demand, sum_of(node->lasting, awaited[index]));
+        unsigned last_uses = 0;
+        for (const Read *read = &reads[node->first_read], *end = &reads[node[1].first_read];
+             read < end; read++) {
+            DwordMask dying = read->mortal & ~seen[read->temp];
+            seen[read->temp] |= dying;
+            unsigned count = count_dwords(dying);
+            Registers added = {count * read->is_vgpr, count * read->is_sgpr};
+            demand = sum_of(demand, added);
+            awaited[read->origin] = sum_of(awaited[read->origin], added);
+            last_uses |= dying ? read->last_use : 0;
+        }
+        node->last_uses = (uint8_t)last_uses;
     }
-    return last_uses;
+    for (uint32_t i = order->nodes[order->count].first_read; i-- > 0;)
+        seen[reads[i].temp] = 0;
+    arena_rewind(scratch, mark);
+    return peak;
 }
 
-static void analyse_backwards(BlockAnalyser *analyser, BlockId block, const InstList *insts,
-                              BlockOrder *order) {
-    LiveSet *live = &analyser->live;
-    StoresSeen seen = {0};
-    bool has_stores = false;
-    for (unsigned graph = 0; graph < GRAPH_COUNT; graph++)
-        live_set_add_list(live, &analyser->liveness->live_out[graph][block]);
-    for (uint32_t i = insts->count; i-- > 0;) {
-        const Inst *inst = &insts->items[i];
-        Node *node = &order->nodes[i];
-        node->vgprs = (uint16_t)MIN(live->demand.registers[OPERAND_VGPR], UINT16_MAX);
-        node->sgprs = (uint16_t)MIN(live->demand.registers[OPERAND_SGPR], UINT16_MAX);
-        node->last_uses = find_last_uses(live, inst);
-        order->peak_vgprs = MAX(order->peak_vgprs, node->vgprs);
-        order->peak_sgprs = MAX(order->peak_sgprs, node->sgprs);
-        if (node->mobility == STAYS_AS_STORE)
-            note_store(&seen, inst, i);
-        else if (node->mobility == MOVES_AS_LOAD)
-            node->store_follows = has_stores && overlapping_store(&seen, inst) != 0;
-        else if (node->mobility == STAYS_AS_BARRIER && has_stores)
-            seen = (StoresSeen){0};
-        has_stores =
-            node->mobility == STAYS_AS_STORE || (has_stores && node->mobility != STAYS_AS_BARRIER);
-        live_set_step_back(live, inst);
-    }
-    for (unsigned graph = 0; graph < GRAPH_COUNT; graph++)
-        live_set_remove_list(live, &analyser->liveness->live_in[graph][block]);
-}
-
-BlockOrder analyse_order(BlockAnalyser *analyser, BlockId block, const InstList *insts) {
-    BlockOrder order = {.nodes =
-                            NEW_UNINITIALISED(analyser->function->scratch, Node, insts->count)};
-    analyse_forwards(analyser, insts, &order);
-    analyse_backwards(analyser, block, insts, &order);
+BlockOrder analyse_order(BlockAnalyser *analyser, BlockId block) {
+    Arena *scratch = analyser->function->scratch;
+    uint32_t count = mir_block(analyser->function, block)->insts.count;
+    const Inst *insts = mir_block(analyser->function, block)->insts.items;
+    size_t source_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        source_count += insts[i].source_count + insts[i].extra_count;
+    BlockOrder order = {.insts = insts,
+                        .nodes = NEW_UNINITIALISED(scratch, Node, count + 1),
+                        .reads = NEW_UNINITIALISED(scratch, Read, source_count),
+                        .count = count,
+                        .first_number = analyser->next_number,
+                        .at_end = load_live_out(analyser, block)};
+    analyser->next_number += count;
+    find_nodes(analyser, &order);
+    clear_live_out(analyser, block);
+    order.peak = measure_demand(analyser, &order, NULL);
     return order;
+}
+
+void find_following_stores(const BlockOrder *order) {
+    StoresSeen seen;
+    seen.is_empty = true;
+    for (uint32_t i = order->load_count ? order->count : 0; i-- > 0;) {
+        Node *node = &order->nodes[i];
+        if (node->mobility == STAYS_AS_STORE)
+            note_store(&seen, &order->insts[i], i);
+        else if (node->mobility == MOVES_AS_LOAD)
+            node->store_follows = overlapping_store(&seen, &order->insts[i]) != 0;
+        else if (node->mobility == STAYS_AS_BARRIER)
+            seen.is_empty = true;
+    }
 }

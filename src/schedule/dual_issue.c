@@ -21,16 +21,6 @@ static bool may_be_half(const Inst *inst) {
            inst->def_count == 1 && opcode_dual_number(inst->opcode) >= 0;
 }
 
-static bool depend_on_each_other(const Inst *earlier, const Inst *half) {
-    Operand result = inst_defs(half)[0];
-    if (reads_operand(earlier, result) || writes_operand(earlier, result))
-        return true;
-    for (uint32_t i = 0; i < earlier->def_count; i++)
-        if (reads_operand(half, inst_defs(earlier)[i]))
-            return true;
-    return false;
-}
-
 // A partner that moved above a load might make it wait for an earlier one.
 static bool can_be_passed(const Inst *inst) {
     if ((!opcode_is_valu(inst->opcode) && !opcode_is_salu(inst->opcode)) || inst->extra_count ||
@@ -41,22 +31,48 @@ static bool can_be_passed(const Inst *inst) {
            !writes_operand(inst, operand_physical(REG_EXEC, 2));
 }
 
+// What the search asks of each instruction many times.
+enum {
+    CAN_BE_PASSED = 1 << 0,
+    EVEN_HALF = 1 << 1, // It may be a half, and its result is even.
+    ODD_HALF = 1 << 2,
+};
+
+static uint8_t traits_of(const Inst *inst) {
+    if (may_be_half(inst) && !(inst->flags & INST_BUNDLED))
+        return CAN_BE_PASSED | (inst_defs(inst)[0].reg % 2 ? ODD_HALF : EVEN_HALF);
+    return can_be_passed(inst) ? CAN_BE_PASSED : 0;
+}
+
 // The place of the pair being formed.
 typedef struct {
     const Chip *chip;
     const Inst *block_start;
-    const Inst *first;
+    Inst *first;
+    uint8_t *traits; // From the first on.
 } Site;
 
+// These two are for a single VGPR, which is all that a half writes.
+static inline bool names_vgpr(const Operand *operands, uint32_t count, unsigned reg) {
+    for (const Operand *operand = operands; operand < operands + count; operand++)
+        if (operand->kind == OPERAND_VGPR && reg - operand->reg < operand->dwords)
+            return true;
+    return false;
+}
+
+static inline bool writes_vgpr(const Inst *inst, unsigned reg) {
+    return names_vgpr(inst_defs(inst), inst->def_count, reg);
+}
+
 // What came before the block is not known, nor what inline assembly or a callee does.
-static bool may_be_recent(const Site *site, Operand one, Operand other) {
+static bool may_be_recent(const Site *site, unsigned one, unsigned other) {
     unsigned distance = 0;
     for (const Inst *inst = site->first; inst-- > site->block_start;) {
         if (inst->opcode == OP_INLINE_ASM || inst_is_call(inst))
             return true;
         if (!opcode_is_valu(inst->opcode))
             continue;
-        if (writes_operand(inst, one) || writes_operand(inst, other))
+        if (writes_vgpr(inst, one) || writes_vgpr(inst, other))
             return true;
         if (inst->encoding != ENCODING_DUAL_Y && ++distance == FORWARDING_DISTANCE)
             return false;
@@ -71,17 +87,15 @@ static bool shares_forwarding_path(const Site *site, const Inst *x, const Inst *
         Operand other = inst_sources(y)[i];
         if (one.kind == OPERAND_VGPR && other.kind == OPERAND_VGPR && one.reg != other.reg &&
             one.reg % 2 == other.reg % 2 &&
-            ((one.reg ^ other.reg) % BANKS == 0 || may_be_recent(site, one, other)))
+            ((one.reg ^ other.reg) % BANKS == 0 || may_be_recent(site, one.reg, other.reg)))
             return true;
     }
     return false;
 }
 
-static bool can_pair(const Site *site, const Inst *x, const Inst *y) {
+static bool can_pair(const Chip *chip, const Inst *x, const Inst *y) {
     return opcode_dual_number(x->opcode) < FIRST_Y_ONLY_NUMBER &&
-           !(chip_has(site->chip, FEATURE_HAZARD_WAVE64_FORWARDING) &&
-             shares_forwarding_path(site, x, y)) &&
-           !dual_issue_broken_rule(site->chip, x, y);
+           !dual_issue_broken_rule(chip, x, y);
 }
 
 static bool swap_sources(const Chip *chip, Inst *inst) {
@@ -92,8 +106,10 @@ static bool swap_sources(const Chip *chip, Inst *inst) {
 // Tries both orders, and the sources of one swapped. On success `pair` holds X and Y.
 static bool form_pair(const Site *site, Inst *first, Inst *second, Inst pair[2]) {
     for (unsigned attempt = 0; attempt < 2; attempt++) {
-        bool in_order = can_pair(site, first, second);
-        if (in_order || can_pair(site, second, first)) {
+        bool is_safe = !chip_has(site->chip, FEATURE_HAZARD_WAVE64_FORWARDING) ||
+                       !shares_forwarding_path(site, first, second);
+        bool in_order = is_safe && can_pair(site->chip, first, second);
+        if (in_order || (is_safe && can_pair(site->chip, second, first))) {
             pair[0] = in_order ? *first : *second;
             pair[1] = in_order ? *second : *first;
             pair[0].encoding = ENCODING_DUAL_X;
@@ -106,25 +122,40 @@ static bool form_pair(const Site *site, Inst *first, Inst *second, Inst pair[2])
     return false;
 }
 
+static bool depend_on_each_other(const Inst *earlier, const Inst *half) {
+    for (const Operand *result = inst_defs(earlier); result < inst_sources(earlier); result++)
+        if (reads_operand(half, *result))
+            return true;
+    return names_vgpr(earlier->operands, inst_operand_count(earlier), inst_defs(half)[0].reg);
+}
+
 static bool can_move_up(const Inst *first, const Inst *partner) {
     // The pair reads before it writes, so the partner may overwrite a source of the first.
-    if (reads_operand(partner, inst_defs(first)[0]))
+    if (names_vgpr(inst_sources(partner), partner->source_count, inst_defs(first)[0].reg))
         return false;
-    for (const Inst *between = first + 1; between < partner; between++)
+    for (const Inst *between = partner; --between > first;)
         if (depend_on_each_other(between, partner))
             return false;
     return true;
 }
 
-static void find_partner(const Site *site, Inst *first, const Inst *end) {
-    for (Inst *partner = first + 1; partner < end && can_be_passed(partner); partner++) {
+// The partner is among the `count` instructions from the first on.
+static void find_partner(const Site *site, uint32_t count) {
+    Inst *first = site->first;
+    uint8_t *traits = site->traits;
+    unsigned wanted = traits[0] ^ (EVEN_HALF | ODD_HALF);
+    for (uint32_t i = 1; i < count && traits[i]; i++) {
         Inst pair[2];
-        if (!may_be_half(partner) || inst_defs(partner)[0].reg % 2 == inst_defs(first)[0].reg % 2 ||
-            !can_move_up(first, partner) || !form_pair(site, first, partner, pair))
+        if (traits[i] != wanted || !can_move_up(first, &first[i]) ||
+            !form_pair(site, first, &first[i], pair))
             continue;
-        memmove(first + 2, first + 1, (size_t)(partner - first - 1) * sizeof(Inst));
+        for (; i > 1; i--) {
+            first[i] = first[i - 1];
+            traits[i] = traits[i - 1];
+        }
         first[0] = pair[0];
         first[1] = pair[1];
+        traits[1] = CAN_BE_PASSED;
         return;
     }
 }
@@ -135,9 +166,12 @@ void form_dual_issue(MirFunction *function) {
         return;
     VEC_FOR_EACH (block, &function->blocks) {
         Inst *insts = block->insts.items;
-        for (uint32_t i = 0; i < block->insts.count; i++)
-            if (may_be_half(&insts[i]) && can_be_passed(&insts[i]))
-                find_partner(&(Site){chip, insts, &insts[i]}, &insts[i],
-                             &insts[MIN(block->insts.count, i + WINDOW)]);
+        uint32_t count = block->insts.count;
+        uint8_t *traits = NEW_UNINITIALISED(function->scratch, uint8_t, count);
+        for (uint32_t i = 0; i < count; i++)
+            traits[i] = traits_of(&insts[i]);
+        for (uint32_t i = 0; i < count; i++)
+            if (traits[i] & (EVEN_HALF | ODD_HALF))
+                find_partner(&(Site){chip, insts, &insts[i], &traits[i]}, MIN(count - i, WINDOW));
     }
 }

@@ -13,21 +13,6 @@ Operand stored_data(const Inst *inst) {
     return index < inst->source_count ? inst_sources(inst)[index] : operand_none();
 }
 
-bool reads_operand(const Inst *inst, Operand operand) {
-    for (uint32_t i = inst->def_count; i < inst_operand_count(inst); i++)
-        if (operands_overlap(inst->operands[i], operand) && !inst_writes_operand(inst, i))
-            return true;
-    return false;
-}
-
-bool writes_operand(const Inst *inst, Operand operand) {
-    for (uint32_t i = 0; i < inst->def_count; i++)
-        if (operands_overlap(inst->operands[i], operand))
-            return true;
-    return (opcode_table[inst->opcode].implicit_defs & IMPLICIT_EXEC) &&
-           operand_overlaps(operand, REG_EXEC, 2);
-}
-
 static uint64_t role_if(bool condition, Role role) {
     return (uint64_t)condition << role;
 }

@@ -64,11 +64,27 @@ Inst new_depctr(MirFunction *function, unsigned fields);
 
 // What a store or an atomic writes to memory.
 Operand stored_data(const Inst *inst);
-bool reads_operand(const Inst *inst, Operand operand);
-bool writes_operand(const Inst *inst, Operand operand);
 
-static inline bool operands_overlap(Operand a, Operand b) {
-    return operand_is_physical(b) && b.reg != REG_NULL && operand_overlaps(a, b.reg, b.dwords);
+// The operand that these two ask about may be of any kind.
+
+static inline bool reads_operand(const Inst *inst, Operand operand) {
+    if (!operand_is_physical(operand) || operand.reg == REG_NULL)
+        return false;
+    for (uint32_t i = inst->def_count, count = inst_operand_count(inst); i < count; i++)
+        if (operand_overlaps(inst->operands[i], operand.reg, operand.dwords) &&
+            !(inst->operands[i].flags & REGISTER_IMPLICIT_DEF))
+            return true;
+    return false;
+}
+
+static inline bool writes_operand(const Inst *inst, Operand operand) {
+    if (!operand_is_physical(operand) || operand.reg == REG_NULL)
+        return false;
+    for (uint32_t i = 0; i < inst->def_count; i++)
+        if (operand_overlaps(inst->operands[i], operand.reg, operand.dwords))
+            return true;
+    return operand_overlaps(operand, REG_EXEC, 2) &&
+           (opcode_table[inst->opcode].implicit_defs & IMPLICIT_EXEC);
 }
 
 // The first half of resolve_hazards.

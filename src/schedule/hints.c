@@ -49,17 +49,19 @@ void insert_clauses(MirFunction *function) {
     }
 }
 
-// An instruction whose result may not be ready. A dual-issue pair is known by its X half.
-typedef struct {
-    const Inst *inst;
-    uint32_t ready_at;
-} Producer;
+typedef enum {
+    UNIT_VALU,
+    UNIT_TRANS,
+    UNIT_COUNT
+} Unit;
 
-// The latest instructions of each unit, the latest first. Time counts cycles if nothing else runs.
+// Each unit numbers its instructions, and a dual-issue pair is one. Time counts cycles if nothing
+// else runs.
 typedef struct {
-    Producer valu[VALU_DEPTH];
-    Producer trans[TRANS_DEPTH];
-    const Inst *salu;
+    uint32_t issued[UNIT_COUNT];
+    uint32_t ready_at[UNIT_COUNT][VALU_DEPTH]; // Of the latest, by their numbers modulo the depth.
+    uint32_t last_writers[REG_COUNT][UNIT_COUNT];
+    const Inst *salu; // The instruction just before, if it is scalar.
     uint32_t time;
 } InFlight;
 
@@ -68,54 +70,80 @@ static unsigned halves_of(const Inst *inst) {
 }
 
 static bool feeds(const Inst *producer, const Inst *consumer) {
-    for (unsigned from = 0; producer && from < halves_of(producer); from++)
-        for (uint32_t def = 0; def < producer[from].def_count; def++)
-            for (unsigned to = 0; to < halves_of(consumer); to++)
-                if (reads_operand(&consumer[to], inst_defs(&producer[from])[def]))
-                    return true;
+    for (uint32_t def = 0; def < producer->def_count; def++)
+        for (unsigned half = 0; half < halves_of(consumer); half++)
+            if (reads_operand(&consumer[half], inst_defs(producer)[def]))
+                return true;
     return false;
 }
 
-// Returns the depth of the latest instruction of a unit that the consumer must wait for, or 0.
-static unsigned wait_for_producer(const Producer *unit, unsigned depth, const Inst *consumer,
-                                  uint32_t *time) {
-    for (unsigned i = 0; i < depth; i++) {
-        if (unit[i].ready_at > *time && feeds(unit[i].inst, consumer)) {
-            *time = unit[i].ready_at;
-            return i + 1;
-        }
+static void find_latest_writers(const InFlight *in_flight, const Inst *inst,
+                                uint32_t latest[UNIT_COUNT]) {
+    for (uint32_t i = inst->def_count, count = inst_operand_count(inst); i < count; i++) {
+        const Operand *source = &inst->operands[i];
+        if (!operand_is_physical(*source) || (source->flags & REGISTER_IMPLICIT_DEF))
+            continue;
+        for (unsigned reg = source->reg; reg < source->reg + source->dwords; reg++)
+            for (Unit unit = 0; unit < UNIT_COUNT; unit++)
+                latest[unit] = MAX(latest[unit], in_flight->last_writers[reg][unit]);
     }
-    return 0;
+}
+
+// Returns how far back in its unit the producer is, or 0 if there is no need or way to wait for it.
+static unsigned wait_for_producer(InFlight *in_flight, Unit unit, uint32_t number) {
+    uint32_t depth = in_flight->issued[unit] - number + 1;
+    uint32_t ready_at = in_flight->ready_at[unit][number % VALU_DEPTH];
+    if (depth > (unit == UNIT_TRANS ? TRANS_DEPTH : VALU_DEPTH) || ready_at <= in_flight->time)
+        return 0;
+    in_flight->time = ready_at;
+    return depth;
 }
 
 static unsigned dependence_of(InFlight *in_flight, const Inst *inst) {
-    unsigned trans = wait_for_producer(in_flight->trans, TRANS_DEPTH, inst, &in_flight->time);
-    unsigned valu = wait_for_producer(in_flight->valu, VALU_DEPTH, inst, &in_flight->time);
+    uint32_t latest[UNIT_COUNT] = {0};
+    for (unsigned half = 0; half < halves_of(inst); half++)
+        find_latest_writers(in_flight, &inst[half], latest);
+    unsigned trans = wait_for_producer(in_flight, UNIT_TRANS, latest[UNIT_TRANS]);
+    unsigned valu = wait_for_producer(in_flight, UNIT_VALU, latest[UNIT_VALU]);
     if (valu || trans)
         return valu ? valu : TRANS_DEPENDENCE + trans;
-    return feeds(in_flight->salu, inst) ? SALU_DEPENDENCE : 0;
+    return in_flight->salu && feeds(in_flight->salu, inst) ? SALU_DEPENDENCE : 0;
+}
+
+// Puts all that has been issued out of reach.
+static void forget_producers(InFlight *in_flight) {
+    for (Unit unit = 0; unit < UNIT_COUNT; unit++)
+        in_flight->issued[unit] += VALU_DEPTH;
+    in_flight->salu = NULL;
+}
+
+static void note_valu(InFlight *in_flight, const Inst *inst) {
+    bool is_trans = opcode_is(inst->opcode, OPCODE_TRANSCENDENTAL);
+    Unit unit = is_trans ? UNIT_TRANS : UNIT_VALU;
+    unsigned passes = vector_passes(inst->opcode);
+    uint32_t number = ++in_flight->issued[unit];
+    in_flight->ready_at[unit][number % VALU_DEPTH] =
+        in_flight->time + passes + (is_trans ? TRANSCENDENTAL_DEPTH : PIPELINE_DEPTH);
+    in_flight->time += is_trans ? 0 : passes - 1;
+    for (const Inst *half = inst; half < inst + halves_of(inst); half++)
+        for (const Operand *result = inst_defs(half); result < inst_sources(half); result++)
+            if (operand_is_physical(*result) && result->reg != REG_NULL)
+                for (unsigned i = 0; i < result->dwords; i++)
+                    in_flight->last_writers[result->reg + i][unit] = number;
 }
 
 static void note_issue(InFlight *in_flight, const Inst *inst) {
     in_flight->salu = opcode_is_salu(inst->opcode) ? inst : NULL;
-    if (opcode_is_valu(inst->opcode)) {
-        bool is_trans = opcode_is(inst->opcode, OPCODE_TRANSCENDENTAL);
-        Producer *unit = is_trans ? in_flight->trans : in_flight->valu;
-        for (unsigned i = is_trans ? TRANS_DEPTH : VALU_DEPTH; --i > 0;)
-            unit[i] = unit[i - 1];
-        unsigned passes = vector_passes(inst->opcode);
-        unit[0] = (Producer){inst, in_flight->time + passes +
-                                       (is_trans ? TRANSCENDENTAL_DEPTH : PIPELINE_DEPTH)};
-        in_flight->time += is_trans ? 0 : passes - 1;
-    } else if (opcode_format(inst->opcode) >= FORMAT_DS || depctr_waits_for(inst, DEPCTR_VA_VDST)) {
-        *in_flight = (InFlight){0}; // These wait for the VALU by themselves.
-    }
+    if (opcode_is_valu(inst->opcode))
+        note_valu(in_flight, inst);
+    else if (opcode_format(inst->opcode) >= FORMAT_DS || depctr_waits_for(inst, DEPCTR_VA_VDST))
+        forget_producers(in_flight); // These wait for the VALU by themselves.
     in_flight->time++;
 }
 
-static void insert_delays_in(Editor *editor) {
+static void insert_delays_in(InFlight *in_flight, Editor *editor) {
     const InstList *insts = &editor->block->insts;
-    InFlight in_flight = {0};
+    forget_producers(in_flight);
     Operand *open_hint = NULL; // The last hint, while it has room for a second dependence.
     unsigned skip = 0;
     for (uint32_t i = 0; i < insts->count; i += halves_of(&insts->items[i])) {
@@ -123,7 +151,7 @@ static void insert_delays_in(Editor *editor) {
         if (inst_takes_no_space(inst))
             continue;
         skip++;
-        unsigned dependence = opcode_is_valu(inst->opcode) ? dependence_of(&in_flight, inst) : 0;
+        unsigned dependence = opcode_is_valu(inst->opcode) ? dependence_of(in_flight, inst) : 0;
         if (dependence && open_hint && skip <= MAX_SKIP) {
             open_hint->constant.low |= skip << SKIP_SHIFT | dependence << SECOND_DEPENDENCE_SHIFT;
             open_hint = NULL;
@@ -133,17 +161,18 @@ static void insert_delays_in(Editor *editor) {
             open_hint = inst_sources(&hint);
             skip = 0;
         }
-        note_issue(&in_flight, inst);
+        note_issue(in_flight, inst);
     }
 }
 
 void insert_delays(MirFunction *function) {
     if (!chip_has(function->chip, FEATURE_DELAY_ALU))
         return;
+    InFlight *in_flight = NEW(function->scratch, InFlight);
     Editor editor = {.function = function};
     VEC_FOR_EACH (block, &function->blocks) {
         begin_edits(&editor, block);
-        insert_delays_in(&editor);
+        insert_delays_in(in_flight, &editor);
         apply_edits(&editor, block);
     }
 }

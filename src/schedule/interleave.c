@@ -2,7 +2,7 @@
 // stalls on each link. Wherever the next instruction would stall, on arithmetic or on memory, this
 // takes the earliest later one that would not. So the chains advance side by side, and can pair up
 // for dual issue.
-#include "schedule/interleave.h"
+#include "schedule/steps.h"
 
 #include "base/bitset.h"
 
@@ -23,111 +23,57 @@ enum {
     MAX_DISTANCE = 1024, // That an instruction moves up.
 };
 
-// The registers that the results of the instructions so far take, in one order of the block.
 typedef struct {
-    uint32_t *uses_left; // For each instruction.
-    int vgprs;
-    int sgprs;
-} Usage;
-
-// An instruction that lacks a source is in the list of that source's waiters. The links are
-// indices plus one.
-typedef struct {
-    uint32_t ready_at; // When its sources are, and once it is placed, when its result is.
-    uint32_t first_waiter;
-    uint32_t next_waiter;
+    uint32_t place;            // In the sequence that the step starts from.
+    uint32_t ready_at;         // When its sources are, and once it is placed, when its result is.
+    uint32_t missing;          // Sources that are not placed, and one more if it may not move up.
+    uint32_t first_read_of_it; // An index plus one, or 0.
+    uint32_t reads_left;
+    uint32_t last_reader; // The highest `place` among those that are placed.
+    uint16_t latency;
+    uint8_t crossing; // How much later it gets a result of plain vector arithmetic.
+    bool is_plain_valu;
+    bool is_pseudo;
+    bool is_far_load;
+    // It has no source to wait for and would only hold a register, so it goes with its first user.
+    bool goes_with_user;
     bool is_placed;
 } Progress;
 
 typedef struct {
-    const BlockAnalyser *analyser;
-    BlockId block;
-    const InstList *insts;
-    const Node *nodes;
-    Progress *progress;
-    uint64_t *available; // May move up, and has all of its sources.
-    Usage old_order;     // Up to the first instruction that is not placed.
-    Usage new_order;
-    uint32_t branch_test; // Where the compares for the branch start. They stay, to become v_cmpx.
+    const Chip *chip;
+    const BlockOrder *order;
+    const uint32_t *sequence;
+    Progress *progress;   // For each node, and one for all that is outside the block.
+    uint32_t *next_reads; // For each read, the next with the same origin. An index plus one, or 0.
+    uint64_t *available;  // By place: may move up, and has all of its sources.
+    // How many more registers the results take than they would in the old sequence, up to the first
+    // instruction that is not placed. Each place has what changes once that has passed it.
+    Registers excess;
+    Registers *changes;
     uint32_t time;
     uint32_t memory_busy_until;
+    uint32_t barrier; // The places of the next of each, as far as that is known.
+    uint32_t load;
     bool stalls; // The chip issues in every cycle, and dependent arithmetic waits.
     Headroom headroom;
-    Registers *peaks; // The old order's highest demand in each run of WORD_BITS instructions.
-    InstList out;
+    Registers *peaks; // The old sequence's highest demand in each run of WORD_BITS places.
+    uint32_t *next_out;
 } Interleaver;
 
-static uint32_t origin_of(const Interleaver *pass, Operand source) {
-    if (!operand_reads_temp(source) ||
-        pass->analyser->liveness->def_block[source.temp] != pass->block)
-        return NOT_FOUND;
-    return pass->analyser->def_index[source.temp];
+static const Inst *inst_at(const Interleaver *pass, uint32_t place) {
+    return &pass->order->insts[pass->sequence[place]];
 }
 
-static void count_results(Usage *usage, const Inst *inst, int sign) {
-    for (uint32_t i = 0; i < inst->def_count; i++) {
-        Operand result = inst_defs(inst)[i];
-        *(operand_is_vector(result) ? &usage->vgprs : &usage->sgprs) += sign * result.dwords;
-    }
+static bool is_constant(const Inst *inst) {
+    return inst->opcode == OP_IMPLICIT_DEF ||
+           (inst->opcode == OP_COPY && operand_is_constant(inst_sources(inst)[0]));
 }
 
-static void step_usage(const Interleaver *pass, Usage *usage, uint32_t index) {
-    const Inst *inst = &pass->insts->items[index];
-    count_results(usage, inst, 1);
-    for (uint32_t i = 0; i < inst->source_count; i++) {
-        uint32_t origin = origin_of(pass, inst_sources(inst)[i]);
-        if (origin < index && --usage->uses_left[origin] == 0)
-            count_results(usage, &pass->insts->items[origin], -1);
-    }
-}
-
-// It has no source to wait for and would only hold a register, so it goes with its first user.
-static bool goes_with_user(const Interleaver *pass, uint32_t index) {
-    const Inst *inst = &pass->insts->items[index];
-    return (inst->opcode == OP_IMPLICIT_DEF ||
-            (inst->opcode == OP_COPY && operand_is_constant(inst_sources(inst)[0]))) &&
-           pass->nodes[index].mobility == MOVES_FREELY && pass->nodes[index].group_start == index;
-}
-
-static bool may_move_up(const Interleaver *pass, uint32_t index) {
-    const Node *node = &pass->nodes[index];
-    const Inst *inst = &pass->insts->items[index];
-    return index < pass->branch_test && node->mobility == MOVES_FREELY &&
-           node->group_start == index && node->group_end == index + 1 &&
-           (opcode_format(inst->opcode) == FORMAT_PSEUDO ||
-            opcode_format(inst->opcode) == FORMAT_DS ||
-            (opcode_is_valu(inst->opcode) && inst->def_count && inst_defs(inst)[0].dwords <= 2));
-}
-
-static uint32_t arrival_time(const Interleaver *pass, uint32_t origin, const Inst *user) {
-    uint32_t time = pass->progress[origin].ready_at;
-    if (pass->stalls || (user->encoding != ENCODING_DPP && !opcode_is(user->opcode, OPCODE_MATRIX)))
-        return time;
-    Opcode source = pass->insts->items[origin].opcode;
-    return opcode_is_valu(source) && !opcode_is(source, OPCODE_MATRIX) ? time + CROSSING_DISTANCE
-                                                                       : time;
-}
-
-// Makes the instruction wait for a source that is not placed, or else notes when it is ready.
-static void examine(Interleaver *pass, uint32_t index) {
-    const Inst *inst = &pass->insts->items[index];
-    Progress *own = &pass->progress[index];
-    for (uint32_t i = 0; i < inst->source_count; i++) {
-        uint32_t origin = origin_of(pass, inst_sources(inst)[i]);
-        if (origin >= index)
-            continue;
-        Progress *source = &pass->progress[origin];
-        if (!source->is_placed) {
-            if (goes_with_user(pass, origin))
-                continue;
-            own->next_waiter = source->first_waiter;
-            source->first_waiter = index + 1;
-            return;
-        }
-        own->ready_at = MAX(own->ready_at, arrival_time(pass, origin, inst));
-    }
-    if (may_move_up(pass, index) && !goes_with_user(pass, index))
-        bitset_add(pass->available, index);
+static bool is_light(const Inst *inst) {
+    return opcode_format(inst->opcode) == FORMAT_PSEUDO ||
+           opcode_format(inst->opcode) == FORMAT_DS ||
+           (opcode_is_valu(inst->opcode) && inst->def_count && inst_defs(inst)[0].dwords <= 2);
 }
 
 static unsigned latency_of(const Interleaver *pass, const Inst *inst) {
@@ -139,8 +85,7 @@ static unsigned latency_of(const Interleaver *pass, const Inst *inst) {
     bool is_transcendental = opcode_is(inst->opcode, OPCODE_TRANSCENDENTAL);
     if (pass->stalls)
         return is_transcendental ? TRANSCENDENTAL_LATENCY : VALU_LATENCY;
-    if (!chip_has(pass->analyser->function->chip, FEATURE_HAZARD_FORWARDING) ||
-        opcode_is(inst->opcode, OPCODE_MATRIX))
+    if (!chip_has(pass->chip, FEATURE_HAZARD_FORWARDING) || opcode_is(inst->opcode, OPCODE_MATRIX))
         return 0;
     if (inst->def_count && !operand_is_vector(inst_defs(inst)[inst->def_count - 1]))
         return MASK_DISTANCE;
@@ -148,43 +93,126 @@ static unsigned latency_of(const Interleaver *pass, const Inst *inst) {
                                                                             : 0;
 }
 
-static void place(Interleaver *pass, uint32_t index) {
-    const Inst *inst = &pass->insts->items[index];
-    Progress *own = &pass->progress[index];
-    pass->out.items[pass->out.count++] = *inst;
-    step_usage(pass, &pass->new_order, index);
-    bitset_remove(pass->available, index);
-    own->is_placed = true;
-    if (opcode_format(inst->opcode) != FORMAT_PSEUDO) {
-        pass->time = MAX(pass->time, own->ready_at);
-        own->ready_at = pass->time++ + latency_of(pass, inst);
-        if (opcode_is_vmem(inst->opcode) && inst->def_count)
-            pass->memory_busy_until = own->ready_at;
+// Where the compares for the branch start. They stay, to become v_cmpx.
+static uint32_t find_branch_test(const Interleaver *pass) {
+    uint32_t start = pass->order->count;
+    while (start && opcode_is_salu(inst_at(pass, start - 1)->opcode))
+        start--;
+    if (!start || inst_at(pass, start - 1)->opcode != OP_LANES_BRANCH)
+        return pass->order->count;
+    start--;
+    while (start && (opcode_is_salu(inst_at(pass, start - 1)->opcode) ||
+                     opcode_format(inst_at(pass, start - 1)->opcode) == FORMAT_VOPC))
+        start--;
+    return start;
+}
+
+// Returns whether anything can stall.
+static bool start_progress(Interleaver *pass) {
+    const BlockOrder *order = pass->order;
+    uint32_t branch_test = find_branch_test(pass);
+    bool may_stall = false;
+    for (uint32_t place = 0; place < order->count; place++) {
+        uint32_t index = pass->sequence[place];
+        const Node *node = &order->nodes[index];
+        const Inst *inst = &order->insts[index];
+        bool is_pseudo = opcode_format(inst->opcode) == FORMAT_PSEUDO;
+        bool is_matrix = opcode_is(inst->opcode, OPCODE_MATRIX);
+        bool is_free = node->mobility == MOVES_FREELY && node->group_start == index;
+        bool goes_with_user = is_pseudo && is_free && is_constant(inst);
+        bool may_move_up = is_free && node->group_end == index + 1 && place < branch_test &&
+                           is_light(inst) && !goes_with_user;
+        bool crosses = !pass->stalls && (is_matrix || inst->encoding == ENCODING_DPP);
+        unsigned latency = is_pseudo ? 0 : latency_of(pass, inst);
+        pass->progress[index] =
+            (Progress){.place = place,
+                       .missing = !may_move_up,
+                       .latency = (uint16_t)latency,
+                       .crossing = crosses ? CROSSING_DISTANCE : 0,
+                       .is_plain_valu = opcode_is_valu(inst->opcode) && !is_matrix,
+                       .is_pseudo = is_pseudo,
+                       .is_far_load = opcode_is_vmem(inst->opcode) && inst->def_count,
+                       .goes_with_user = goes_with_user};
+        may_stall |= crosses || (latency && inst->def_count);
+        pass->peaks[place / WORD_BITS] = highest_of(pass->peaks[place / WORD_BITS], node->demand);
     }
-    for (uint32_t waiter = own->first_waiter, next; waiter; waiter = next) {
-        next = pass->progress[waiter - 1].next_waiter;
-        examine(pass, waiter - 1);
+    pass->progress[order->count] = (Progress){.goes_with_user = true, .is_placed = true};
+    return may_stall;
+}
+
+static void link_reads(Interleaver *pass) {
+    const BlockOrder *order = pass->order;
+    for (uint32_t i = 0, count = order->nodes[order->count].first_read; i < count; i++) {
+        Progress *origin = &pass->progress[order->reads[i].origin];
+        pass->next_reads[i] = origin->first_read_of_it;
+        origin->first_read_of_it = i + 1;
+        origin->reads_left++;
+        pass->progress[order->reads[i].reader].missing += !origin->goes_with_user;
+    }
+    for (const Progress *own = pass->progress; own < &pass->progress[order->count]; own++)
+        pass->available[own->place / WORD_BITS] |= (uint64_t)!own->missing
+                                                   << own->place % WORD_BITS;
+}
+
+static inline void count_registers(Interleaver *pass, uint32_t index) {
+    const Node *nodes = pass->order->nodes;
+    const Read *reads = pass->order->reads;
+    uint32_t place = pass->progress[index].place;
+    Registers excess = sum_of(pass->excess, nodes[index].results);
+    pass->changes[place] = difference_of(pass->changes[place], nodes[index].results);
+    for (uint32_t i = nodes[index].first_read, end = nodes[index + 1].first_read; i < end; i++) {
+        Progress *origin = &pass->progress[reads[i].origin];
+        origin->last_reader = MAX(origin->last_reader, place);
+        if (--origin->reads_left)
+            continue;
+        Registers freed = nodes[reads[i].origin].results;
+        excess = difference_of(excess, freed);
+        pass->changes[origin->last_reader] = sum_of(pass->changes[origin->last_reader], freed);
+    }
+    pass->excess = excess;
+}
+
+static inline void tell_readers(const Interleaver *pass, const Progress *own) {
+    for (uint32_t read = own->first_read_of_it; read; read = pass->next_reads[read - 1]) {
+        Progress *reader = &pass->progress[pass->order->reads[read - 1].reader];
+        uint32_t arrival = own->ready_at + own->is_plain_valu * reader->crossing;
+        reader->ready_at = MAX(reader->ready_at, arrival);
+        pass->available[reader->place / WORD_BITS] |= (uint64_t)!--reader->missing
+                                                      << reader->place % WORD_BITS;
     }
 }
 
-static void place_with_constants(Interleaver *pass, uint32_t index) {
-    const Inst *inst = &pass->insts->items[index];
-    for (uint32_t i = 0; i < inst->source_count; i++) {
-        uint32_t origin = origin_of(pass, inst_sources(inst)[i]);
-        if (origin < index && !pass->progress[origin].is_placed)
-            place(pass, origin);
+static void place_node(Interleaver *pass, uint32_t index) {
+    Progress *own = &pass->progress[index];
+    *pass->next_out++ = index;
+    count_registers(pass, index);
+    bitset_remove(pass->available, own->place);
+    own->is_placed = true;
+    if (!own->is_pseudo) {
+        pass->time = MAX(pass->time, own->ready_at);
+        own->ready_at = pass->time++ + own->latency;
+        pass->memory_busy_until = own->is_far_load ? own->ready_at : pass->memory_busy_until;
     }
-    place(pass, index);
+    if (!own->goes_with_user)
+        tell_readers(pass, own);
+}
+
+static void place_constants_of(Interleaver *pass, uint32_t index) {
+    const BlockOrder *order = pass->order;
+    for (uint32_t i = order->nodes[index].first_read; i < order->nodes[index + 1].first_read; i++)
+        if (!pass->progress[order->reads[i].origin].is_placed)
+            place_node(pass, order->reads[i].origin);
 }
 
 // Whether its result can have the register of a source.
 static bool ends_a_source(const Interleaver *pass, uint32_t index) {
-    const Inst *inst = &pass->insts->items[index];
-    for (uint32_t i = 0; i < inst->source_count; i++) {
-        uint32_t origin = origin_of(pass, inst_sources(inst)[i]);
-        if (origin < index && pass->new_order.uses_left[origin] == 1 &&
-            pass->progress[origin].is_placed &&
-            inst_sources(inst)[i].kind == inst_defs(inst)[0].kind)
+    const BlockOrder *order = pass->order;
+    OperandKind file = inst_defs(&order->insts[index])[0].kind;
+    for (uint32_t i = order->nodes[index].first_read; i < order->nodes[index + 1].first_read; i++) {
+        const Read *read = &order->reads[i];
+        const Progress *origin = &pass->progress[read->origin];
+        if (origin->reads_left == 1 && origin->is_placed && read->origin < order->count &&
+            read->is_vgpr == (file == OPERAND_VGPR) && read->is_sgpr == (file == OPERAND_SGPR))
             return true;
     }
     return false;
@@ -195,109 +223,89 @@ static bool ends_a_source(const Interleaver *pass, uint32_t index) {
 static bool is_full(const Interleaver *pass, Registers peak, bool waits_for_memory) {
     Headroom headroom = pass->headroom;
     int share = waits_for_memory ? 2 : 1;
-    return share * (pass->new_order.vgprs - pass->old_order.vgprs) >=
+    return share * (int)pass->excess.vgprs >=
                MIN((int)headroom.extra.vgprs, (int)headroom.limits.vgprs - (int)peak.vgprs) ||
-           share * (pass->new_order.sgprs - pass->old_order.sgprs) >=
+           share * (int)pass->excess.sgprs >=
                MIN((int)headroom.extra.sgprs, (int)headroom.limits.sgprs - (int)peak.sgprs);
 }
 
-// Of the available instructions from `first` to `end`, the earliest that stalls least.
-static uint32_t choose(const Interleaver *pass, uint32_t first, uint32_t end) {
-    uint32_t ready_at = pass->progress[first].ready_at;
-    if (ready_at <= pass->time || (pass->insts->items[first].flags & INST_BUNDLED))
-        return first;
-    uint32_t best = first;
+// One past the last place from which anything may move up to `first`.
+static uint32_t find_reach(Interleaver *pass, uint32_t first) {
+    const Node *nodes = pass->order->nodes;
+    uint32_t barrier = MAX(pass->barrier, first);
+    while (barrier < pass->order->count &&
+           !stops_arithmetic(&nodes[pass->sequence[barrier]], inst_at(pass, barrier)))
+        barrier++;
+    pass->barrier = barrier;
+    if (pass->time < pass->memory_busy_until)
+        return MIN(barrier, first + MAX_DISTANCE);
+    // While memory is idle nothing overtakes a load: it is better done when that is in flight.
+    uint32_t load = MAX(pass->load, first);
+    while (load < barrier && !(nodes[pass->sequence[load]].mobility == MOVES_AS_LOAD &&
+                               opcode_is_vmem(inst_at(pass, load)->opcode)))
+        load++;
+    pass->load = load;
+    return MIN(load, first + MAX_DISTANCE);
+}
+
+// Of the node at `first`, which would stall, and the available ones, the earliest that stalls
+// least.
+static uint32_t choose(Interleaver *pass, uint32_t first) {
+    uint32_t best = pass->sequence[first];
+    uint32_t best_time = pass->progress[best].ready_at;
+    bool waits_for_memory = best_time > pass->time + NEAR_LATENCY;
+    uint32_t end = find_reach(pass, first);
     unsigned tried = 0;
     Registers peak = {0, 0};
     for (uint32_t word = first / WORD_BITS; word * WORD_BITS < end; word++) {
-        peak = (Registers){MAX(peak.vgprs, pass->peaks[word].vgprs),
-                           MAX(peak.sgprs, pass->peaks[word].sgprs)};
-        bool has_room = !is_full(pass, peak, ready_at > pass->time + NEAR_LATENCY);
+        peak = highest_of(peak, pass->peaks[word]);
+        bool has_room = !is_full(pass, peak, waits_for_memory);
         for (uint64_t rest = pass->available[word]; rest; rest &= rest - 1) {
-            uint32_t index = word * WORD_BITS + trailing_zeros(rest);
-            if (pass->progress[best].ready_at <= pass->time || index >= end ||
-                tried++ == MAX_CANDIDATES)
+            uint32_t place = word * WORD_BITS + trailing_zeros(rest);
+            if (place >= end || tried++ == MAX_CANDIDATES)
                 return best;
-            if (pass->progress[index].ready_at < pass->progress[best].ready_at &&
-                (has_room || ends_a_source(pass, index)))
-                best = index;
+            uint32_t index = pass->sequence[place];
+            if (pass->progress[index].ready_at >= best_time ||
+                !(has_room || ends_a_source(pass, index)))
+                continue;
+            best = index;
+            best_time = pass->progress[index].ready_at;
+            if (best_time <= pass->time)
+                return best;
         }
     }
     return best;
 }
 
-static void find_peaks(Interleaver *pass) {
-    for (uint32_t index = 0; index < pass->insts->count; index++) {
-        Registers *peak = &pass->peaks[index / WORD_BITS];
-        peak->vgprs = MAX(peak->vgprs, pass->nodes[index].vgprs);
-        peak->sgprs = MAX(peak->sgprs, pass->nodes[index].sgprs);
-    }
-}
-
-static void count_uses(Interleaver *pass) {
-    for (uint32_t index = 0; index < pass->insts->count; index++) {
-        const Inst *inst = &pass->insts->items[index];
-        for (uint32_t i = 0; i < inst->source_count; i++) {
-            uint32_t origin = origin_of(pass, inst_sources(inst)[i]);
-            if (origin < index)
-                pass->new_order.uses_left[origin] = ++pass->old_order.uses_left[origin];
-        }
-    }
-}
-
-static uint32_t find_branch_test(const InstList *insts) {
-    uint32_t start = insts->count;
-    while (start && opcode_is_salu(insts->items[start - 1].opcode))
-        start--;
-    if (!start || insts->items[start - 1].opcode != OP_LANES_BRANCH)
-        return insts->count;
-    start--;
-    while (start && (opcode_is_salu(insts->items[start - 1].opcode) ||
-                     opcode_format(insts->items[start - 1].opcode) == FORMAT_VOPC))
-        start--;
-    return start;
-}
-
-void interleave_chains(const BlockAnalyser *analyser, BlockId block, const BlockOrder *order,
-                       Headroom headroom) {
+void interleave_chains(const BlockAnalyser *analyser, const BlockOrder *order, Headroom headroom,
+                       uint32_t *sequence) {
     Arena *scratch = analyser->function->scratch;
-    const InstList *insts = &mir_block(analyser->function, block)->insts;
-    uint32_t count = insts->count;
-    Interleaver pass = {.analyser = analyser,
-                        .block = block,
-                        .insts = insts,
+    uint32_t count = order->count;
+    Interleaver pass = {.chip = analyser->function->chip,
+                        .order = order,
+                        .sequence = arena_copy(scratch, sequence, count * sizeof *sequence),
+                        .progress = NEW_UNINITIALISED(scratch, Progress, count + 1),
+                        .next_reads =
+                            NEW_UNINITIALISED(scratch, uint32_t, order->nodes[count].first_read),
+                        .available = bitset_new(scratch, count),
+                        .changes = NEW_ARRAY(scratch, Registers, count),
                         .stalls = chip_has(analyser->function->chip, FEATURE_WORKGROUP_PROCESSORS),
-                        .branch_test = find_branch_test(insts),
-                        .nodes = order->nodes,
                         .headroom = headroom,
                         .peaks = NEW_ARRAY(scratch, Registers, BITSET_WORDS(count)),
-                        .progress = NEW_ARRAY(scratch, Progress, count),
-                        .available = NEW_ARRAY(scratch, uint64_t, BITSET_WORDS(count)),
-                        .old_order.uses_left = NEW_ARRAY(scratch, uint32_t, count),
-                        .new_order.uses_left = NEW_ARRAY(scratch, uint32_t, count)};
-    vec_reserve(scratch, &pass.out, count);
-    count_uses(&pass);
-    find_peaks(&pass);
-    for (uint32_t index = 0; index < count; index++)
-        examine(&pass, index);
-
-    uint32_t barrier = 0;
-    uint32_t load = 0;
+                        .next_out = sequence};
+    if (!start_progress(&pass))
+        return;
+    link_reads(&pass);
     for (uint32_t first = 0; first < count; first++) {
-        barrier = MAX(barrier, first);
-        while (barrier < count && !stops_arithmetic(&order->nodes[barrier], &insts->items[barrier]))
-            barrier++;
-        // While memory is idle nothing overtakes a load: it is better done when that is in flight.
-        load = MAX(load, first);
-        while (load < barrier && !(order->nodes[load].mobility == MOVES_AS_LOAD &&
-                                   opcode_is_vmem(insts->items[load].opcode)))
-            load++;
-        while (!pass.progress[first].is_placed)
-            place_with_constants(&pass,
-                                 choose(&pass, first,
-                                        MIN(pass.time < pass.memory_busy_until ? barrier : load,
-                                            first + MAX_DISTANCE)));
-        step_usage(&pass, &pass.old_order, first);
+        uint32_t index = pass.sequence[first];
+        const Progress *own = &pass.progress[index];
+        while (!own->is_placed) {
+            bool goes_now = own->ready_at <= pass.time || order->insts[index].flags & INST_BUNDLED;
+            uint32_t chosen = goes_now ? index : choose(&pass, first);
+            if (chosen != index)
+                place_constants_of(&pass, chosen);
+            place_node(&pass, chosen);
+        }
+        pass.excess = sum_of(pass.excess, pass.changes[first]);
     }
-    memcpy(insts->items, pass.out.items, count * sizeof(Inst));
 }

@@ -16,6 +16,10 @@ typedef struct {
     unsigned accumulator_overwritten;
 } Distances;
 
+static bool operands_overlap(Operand a, Operand b) {
+    return operand_is_physical(b) && operand_overlaps(a, b.reg, b.dwords);
+}
+
 static bool is_f64(const Inst *inst) {
     return opcode_table[inst->opcode].defs[0].type == SLOT_F64;
 }

@@ -23,7 +23,12 @@ enum {
     MAX_MERGED_PRODUCERS = 64,
 };
 
-// The masks have a bit for each of the chip's rules.
+// The roles whose hazards are left to the other side of a call.
+#define COMMON_PRODUCERS                                                                           \
+    (ROLE_BIT(ROLE_VECTOR) | ROLE_BIT(ROLE_VALU) | ROLE_BIT(ROLE_PLAIN_VALU) |                     \
+     ROLE_BIT(ROLE_VALU_WRITES_SGPR) | ROLE_BIT(ROLE_SALU_WRITES_SGPR) | ROLE_BIT(ROLE_ATOMIC))
+
+// The masks have a bit for each of the rules that can apply to the function.
 typedef struct {
     const Inst *inst; // NULL stands for all that a merge had no room for, and collides with any.
     uint64_t rules;
@@ -45,7 +50,9 @@ typedef struct {
     MirFunction *function;
     const HazardRule *rules[MAX_HAZARD_RULES];
     RuleMasks by_role[ROLE_COUNT];
+    uint64_t **roles; // For each block, those of each instruction.
     uint64_t roles_in_rules;
+    uint64_t producing_roles;
     uint64_t need_arming;
     uint64_t counted_in_valu;
     uint64_t ended_by_valu_wait;
@@ -58,9 +65,6 @@ typedef struct {
 } Watcher;
 
 static void index_rules(Watcher *watcher, unsigned count) {
-    const uint64_t common = ROLE_BIT(ROLE_VECTOR) | ROLE_BIT(ROLE_VALU) |
-                            ROLE_BIT(ROLE_PLAIN_VALU) | ROLE_BIT(ROLE_VALU_WRITES_SGPR) |
-                            ROLE_BIT(ROLE_SALU_WRITES_SGPR) | ROLE_BIT(ROLE_ATOMIC);
     for (unsigned i = 0; i < count; i++) {
         const HazardRule *rule = watcher->rules[i];
         uint64_t bit = UINT64_C(1) << i;
@@ -69,7 +73,8 @@ static void index_rules(Watcher *watcher, unsigned count) {
         watcher->by_role[rule->armed_by].arms |= bit;
         watcher->roles_in_rules |=
             ROLE_BIT(rule->producer) | ROLE_BIT(rule->consumer) | ROLE_BIT(rule->armed_by);
-        watcher->of_common_producers |= common & ROLE_BIT(rule->producer) ? bit : 0;
+        watcher->producing_roles |= ROLE_BIT(rule->producer);
+        watcher->of_common_producers |= COMMON_PRODUCERS & ROLE_BIT(rule->producer) ? bit : 0;
         watcher->need_arming |= rule->armed_by != ROLE_NONE ? bit : 0;
         watcher->counted_in_valu |= rule->fix != FIX_WITH_NOPS ? bit : 0;
         watcher->ended_by_valu_wait |= rule->fix == FIX_WITH_VALU_WAIT ? bit : 0;
@@ -169,13 +174,12 @@ static void apply_remedy(Watcher *watcher, Editor *editor, uint32_t index, Remed
 }
 
 // `count` is 2 for a dual-issue pair, which is one instruction to the hardware.
-static void visit_inst(Watcher *watcher, Editor *editor, uint32_t index, unsigned count) {
+static void visit_inst(Watcher *watcher, Editor *editor, uint32_t index, const uint64_t *roles,
+                       unsigned count) {
     const Inst *insts = &editor->block->insts.items[index];
-    uint64_t roles[2] = {0};
     RuleMasks masks[2] = {{0}};
     Remedy remedy = {0};
     for (unsigned i = 0; i < count; i++) {
-        roles[i] = roles_of(&insts[i]);
         masks[i] = masks_of(watcher, roles[i]);
         add_remedies(watcher, &insts[i], masks[i].consumes, &remedy);
     }
@@ -261,9 +265,14 @@ static const Producers *save_producers(const Watcher *watcher) {
 static const void *visit_block(void *context, const void *state, Editor *editor) {
     Watcher *watcher = context;
     const InstList *insts = &editor->block->insts;
+    const uint64_t *roles = watcher->roles[editor->block - watcher->function->blocks.items];
     load_producers(watcher, state);
     for (uint32_t i = 0; i < insts->count; i++) {
         const Inst *inst = &insts->items[i];
+        unsigned count = inst->encoding == ENCODING_DUAL_X ? 2 : 1;
+        if (!watcher->recent.count && !inst_is_call(inst) &&
+            !((roles[i] | roles[i + count - 1]) & watcher->producing_roles))
+            continue;
         bool calls = inst_is_call(inst) && !watcher->function->foreign;
         if (calls || (inst->opcode == OP_SI_RETURN && !watcher->function->foreign))
             resolve_before_leaving(watcher, editor, i,
@@ -271,7 +280,7 @@ static const void *visit_block(void *context, const void *state, Editor *editor)
         if (calls)
             assume_unseen_producer(watcher, WAIT_STATES_OF_RETURN);
         else if (!inst_takes_no_space(inst) && inst->encoding != ENCODING_DUAL_Y)
-            visit_inst(watcher, editor, i, inst->encoding == ENCODING_DUAL_X ? 2 : 1);
+            visit_inst(watcher, editor, i, &roles[i], count);
     }
     return save_producers(watcher);
 }
@@ -317,11 +326,50 @@ static const void *merge_states(void *context, const void *known, const void *ar
     return changed ? save_producers(watcher) : known;
 }
 
+// What a function has, as far as that decides which rules can apply.
+typedef struct {
+    uint64_t roles;
+    bool has_other_side; // It calls, or is called.
+} Contents;
+
+static Contents find_roles(Watcher *watcher) {
+    const MirFunction *function = watcher->function;
+    Contents contents = {.roles = ROLE_BIT(ROLE_NONE), .has_other_side = !function->is_kernel};
+    watcher->roles = NEW_UNINITIALISED(function->scratch, uint64_t *, function->blocks.count);
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        const InstList *insts = &mir_block(function, id)->insts;
+        uint64_t *roles = NEW_UNINITIALISED(function->scratch, uint64_t, insts->count);
+        watcher->roles[id] = roles;
+        for (uint32_t i = 0; i < insts->count; i++) {
+            roles[i] = roles_of(&insts->items[i]);
+            contents.roles |= roles[i];
+            contents.has_other_side |= inst_is_call(&insts->items[i]);
+        }
+    }
+    return contents;
+}
+
+static bool can_apply(const HazardRule *rule, Contents contents) {
+    bool is_common = COMMON_PRODUCERS & ROLE_BIT(rule->producer);
+    bool is_produced =
+        (contents.roles & ROLE_BIT(rule->producer)) || (contents.has_other_side && is_common);
+    bool is_consumed = (contents.roles & ROLE_BIT(rule->consumer)) ||
+                       (contents.has_other_side && (!is_common || rule->armed_by != ROLE_NONE));
+    return is_produced && is_consumed && (contents.roles & ROLE_BIT(rule->armed_by));
+}
+
 void resolve_hazards(MirFunction *function) {
     resolve_standing_hazards(function); // What it inserts counts towards the distances.
     Watcher *watcher = NEW(function->scratch, Watcher);
     watcher->function = function;
-    index_rules(watcher, find_hazard_rules(function->chip, watcher->rules));
+    Contents contents = find_roles(watcher);
+    unsigned kept = 0;
+    for (unsigned i = 0, count = find_hazard_rules(function->chip, watcher->rules); i < count; i++)
+        if (can_apply(watcher->rules[i], contents))
+            watcher->rules[kept++] = watcher->rules[i];
+    if (!kept)
+        return;
+    index_rules(watcher, kept);
     if (!function->is_kernel && !function->foreign)
         assume_unseen_producer(watcher, 1); // The call itself.
     run_forward_pass(function, &(ForwardPass){watcher, visit_block, merge_states},

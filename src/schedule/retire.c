@@ -1,7 +1,7 @@
 // Arithmetic that frees more registers than it takes goes as early as it can still do that: right
 // after its sources are made, and after the other readers of those that it frees. LLVM sinks a
 // reduction to where its total is needed, and all of its terms would be live until then.
-#include "schedule/retire.h"
+#include "schedule/steps.h"
 
 enum {
     MIN_DISTANCE = 32 // Shorter moves gain little, and would undo the front end's order.
@@ -22,19 +22,14 @@ static bool frees_registers(const Node *node, const Inst *inst, uint32_t index) 
            !is_power_of_two(node->last_uses) && node->last_uses;
 }
 
-static uint32_t origin_of(const BlockAnalyser *analyser, BlockId block, Operand source) {
-    return operand_reads_temp(source) && analyser->liveness->def_block[source.temp] == block
-               ? analyser->def_index[source.temp]
-               : NOT_FOUND;
-}
-
-static uint32_t earliest_anchor(const BlockAnalyser *analyser, BlockId block, const Node *node,
-                                const Inst *inst, const Place *places) {
+static uint32_t earliest_anchor(const BlockAnalyser *analyser, const BlockOrder *order,
+                                uint32_t index, const Place *places) {
+    const Inst *inst = &order->insts[index];
     uint32_t anchor = 0;
     for (uint32_t i = 0; i < inst->source_count; i++) {
         Operand source = inst_sources(inst)[i];
-        uint32_t origin = origin_of(analyser, block, source);
-        bool is_freed = node->last_uses >> i & 1;
+        uint32_t origin = origin_of(analyser, order, source);
+        bool is_freed = order->nodes[index].last_uses >> i & 1;
         if (origin != NOT_FOUND)
             anchor = MAX(anchor, is_freed ? places[origin].last_read : places[origin].anchor);
         else if (is_freed || (operand_is_register(source) && !operand_is_temp(source)))
@@ -48,17 +43,16 @@ static void list_behind(Place *places, uint32_t anchor, uint32_t index) {
     places[last ? last - 1 : anchor].next = places[anchor].last = index + 1;
 }
 
-bool retire_values_early(const BlockAnalyser *analyser, BlockId block, const BlockOrder *order,
-                         InstList *out) {
-    const InstList *insts = &mir_block(analyser->function, block)->insts;
+bool retire_values_early(const BlockAnalyser *analyser, const BlockOrder *order,
+                         uint32_t *sequence) {
     const Node *nodes = order->nodes;
-    Place *places = NEW_ARRAY(analyser->function->scratch, Place, insts->count);
+    Place *places = NEW_ARRAY(analyser->function->scratch, Place, order->count);
     uint32_t barrier = 0;
     bool moved = false;
-    for (uint32_t index = 0; index < insts->count; index++) {
-        const Inst *inst = &insts->items[index];
+    for (uint32_t index = 0; index < order->count; index++) {
+        const Inst *inst = &order->insts[index];
         uint32_t anchor = frees_registers(&nodes[index], inst, index)
-                              ? earliest_anchor(analyser, block, &nodes[index], inst, places)
+                              ? earliest_anchor(analyser, order, index, places)
                               : NOT_FOUND;
         if (anchor != NOT_FOUND)
             anchor = nodes[nodes[MAX(anchor, barrier)].group_start].group_end - 1;
@@ -71,13 +65,13 @@ bool retire_values_early(const BlockAnalyser *analyser, BlockId block, const Blo
         if (stops_arithmetic(&nodes[index], inst))
             barrier = index;
         for (uint32_t i = 0; i < inst->source_count && !inst_is_phi(inst); i++) {
-            uint32_t origin = origin_of(analyser, block, inst_sources(inst)[i]);
+            uint32_t origin = origin_of(analyser, order, inst_sources(inst)[i]);
             if (origin < index)
                 places[origin].last_read = MAX(places[origin].last_read, anchor);
         }
     }
-    for (uint32_t index = 0; moved && index < insts->count; index++)
+    for (uint32_t index = 0; moved && index < order->count; index++)
         for (uint32_t at = index + 1; places[index].anchor == index && at; at = places[at - 1].next)
-            out->items[out->count++] = insts->items[at - 1];
+            *sequence++ = at - 1;
     return moved;
 }

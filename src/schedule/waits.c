@@ -60,15 +60,17 @@ typedef struct {
 
 typedef struct {
     uint32_t number[COUNTER_COUNT];
-    uint8_t counters; // A bit for each that may have it pending.
     uint8_t returns;
-    bool listed;
 } RegisterScore;
+
+enum {
+    LISTED = 1 << COUNTER_COUNT
+};
 
 typedef struct {
     MirFunction *function;
     const Chip *chip;
-    uint32_t issued[COUNTER_COUNT]; // These only ever grow, so scores need no clearing.
+    uint32_t issued[COUNTER_COUNT]; // These only ever grow.
     uint32_t finished[COUNTER_COUNT];
     uint8_t kinds[COUNTER_COUNT];
     uint8_t longest_wait[COUNTER_COUNT];
@@ -77,31 +79,38 @@ typedef struct {
     uint32_t place;                      // In the block.
     uint32_t issued_at[COUNTER_COUNT][REMEMBERED_OPERATIONS];
     IndexList listed; // The registers whose score may be pending.
-    RegisterScore scores[REG_COUNT];
+    // For each register: LISTED if its score is set, and the counters that may have it pending.
+    uint8_t marks[REG_COUNT];
+    RegisterScore *scores;
+    uint32_t last_guarded[COUNTER_COUNT]; // The highest number in any score.
+    unsigned guarding;                    // The counters that have a register pending.
 } Scoreboard;
 
 static void set_pending(Scoreboard *board, unsigned reg, Counter counter, uint32_t number,
                         VectorReturn returns) {
     RegisterScore *score = &board->scores[reg];
-    if (!score->listed)
+    if (!board->marks[reg]) {
         vec_push(board->function->scratch, &board->listed, reg);
-    score->listed = true;
+        *score = (RegisterScore){0};
+    }
+    board->marks[reg] |= LISTED | COUNTER_BIT(counter);
     score->number[counter] = MAX(score->number[counter], number);
-    score->counters |= COUNTER_BIT(counter);
+    board->last_guarded[counter] = MAX(board->last_guarded[counter], number);
+    board->guarding |= COUNTER_BIT(counter);
     if (counter == COUNTER_LOAD)
         score->returns = (uint8_t)returns;
 }
 
 static bool is_pending(const Scoreboard *board, unsigned reg, Counter counter) {
-    return board->scores[reg].number[counter] > board->finished[counter];
+    return (board->marks[reg] & COUNTER_BIT(counter)) &&
+           board->scores[reg].number[counter] > board->finished[counter];
 }
 
 static void clear_board(Scoreboard *board) {
-    VEC_FOR_EACH (reg, &board->listed) {
-        board->scores[*reg].listed = false;
-        board->scores[*reg].counters = 0;
-    }
+    VEC_FOR_EACH (reg, &board->listed)
+        board->marks[*reg] = 0;
     board->listed.count = 0;
+    board->guarding = 0;
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++) {
         board->issued[counter] += UINT8_MAX; // Room for the operations of any state.
         board->finished[counter] = board->issued[counter];
@@ -135,7 +144,7 @@ static const WaitState *save_state(const Scoreboard *board) {
     }
     VEC_FOR_EACH (reg, &board->listed) {
         const RegisterScore *score = &board->scores[*reg];
-        for (unsigned rest = score->counters; rest; rest &= rest - 1) {
+        for (unsigned rest = board->marks[*reg] & board->guarding; rest; rest &= rest - 1) {
             Counter counter = trailing_zeros(rest);
             uint32_t distance = board->issued[counter] - score->number[counter];
             if (is_pending(board, *reg, counter))
@@ -154,7 +163,8 @@ static bool board_covers(const Scoreboard *board, const WaitState *state) {
             return false;
     VEC_FOR_EACH (pending, &state->registers) {
         const RegisterScore *score = &board->scores[pending->reg];
-        if (score->number[pending->counter] < board->issued[pending->counter] - pending->distance ||
+        if (!board->marks[pending->reg] ||
+            score->number[pending->counter] < board->issued[pending->counter] - pending->distance ||
             (pending->counter == COUNTER_LOAD && score->returns != pending->returns &&
              score->returns != RETURNS_ANY_TIME))
             return false;
@@ -183,10 +193,10 @@ static bool finishes_in_order(const Scoreboard *board, Counter counter) {
            is_power_of_two(board->kinds[counter]);
 }
 
-static void wait_for_register(const Scoreboard *board, unsigned reg, unsigned counters,
-                              Wait *wait) {
+static inline void wait_for_register(Scoreboard *board, unsigned reg, unsigned counters,
+                                     Wait *wait) {
     const RegisterScore *score = &board->scores[reg];
-    for (unsigned rest = score->counters & counters; rest; rest &= rest - 1) {
+    for (unsigned rest = board->marks[reg] & counters; rest; rest &= rest - 1) {
         Counter counter = trailing_zeros(rest);
         uint32_t distance = board->issued[counter] - score->number[counter];
         if (is_pending(board, reg, counter))
@@ -194,6 +204,8 @@ static void wait_for_register(const Scoreboard *board, unsigned reg, unsigned co
                          finishes_in_order(board, counter)
                              ? MIN(distance, board->longest_wait[counter])
                              : 0);
+        else
+            board->marks[reg] &= ~COUNTER_BIT(counter);
     }
 }
 
@@ -221,28 +233,36 @@ static unsigned counters_that_guard(const Scoreboard *board, const Inst *inst, b
     return follows_in_order ? ALL_COUNTERS & ~COUNTER_BIT(COUNTER_LOAD) : ALL_COUNTERS;
 }
 
-static void wait_for_operands(const Scoreboard *board, const Inst *inst, Wait *wait) {
+static bool waits_for_operand(const Inst *inst, uint32_t index) {
+    uint32_t sources_end = inst->def_count + inst->source_count;
+    if (inst_is_call(inst)) // A callee waits for its own arguments.
+        return index < sources_end;
     // A load into half of a register does not read the other half.
-    bool keeps_half = opcode_is(inst->opcode, OPCODE_TIED) &&
-                      opcode_is(inst->opcode, OPCODE_LOADS) &&
-                      !opcode_is(inst->opcode, OPCODE_STORES);
-    uint32_t unread = keeps_half ? inst->def_count + inst->source_count - 1 : NOT_FOUND;
-    // A callee waits for its own arguments.
-    uint32_t count = inst_operand_count(inst) - (inst_is_call(inst) ? inst->extra_count : 0);
-    for (uint32_t i = 0; i < count; i++) {
-        Operand operand = inst->operands[i];
-        if (!operand_is_physical(operand) || i == unread)
+    return index + 1 != sources_end || !opcode_is(inst->opcode, OPCODE_TIED) ||
+           !opcode_is(inst->opcode, OPCODE_LOADS) || opcode_is(inst->opcode, OPCODE_STORES);
+}
+
+static OUT_OF_LINE void wait_for_dword(Scoreboard *board, const Inst *inst, uint32_t index,
+                                       unsigned reg, Wait *wait) {
+    if (waits_for_operand(inst, index))
+        wait_for_register(board, reg,
+                          counters_that_guard(board, inst, inst_writes_operand(inst, index), reg),
+                          wait);
+}
+
+static void wait_for_operands(Scoreboard *board, const Inst *inst, Wait *wait) {
+    unsigned guarding = board->guarding;
+    for (uint32_t i = 0, count = inst_operand_count(inst); i < count; i++) {
+        const Operand *operand = &inst->operands[i];
+        if (!operand_is_physical(*operand))
             continue;
-        for (unsigned reg = operand.reg; reg < operand.reg + operand.dwords && reg < REG_COUNT;
-             reg++)
-            if (board->scores[reg].counters)
-                wait_for_register(
-                    board, reg, counters_that_guard(board, inst, inst_writes_operand(inst, i), reg),
-                    wait);
+        for (unsigned reg = operand->reg, end = reg + operand->dwords; reg < end; reg++)
+            if (board->marks[reg] & guarding)
+                wait_for_dword(board, inst, i, reg, wait);
     }
     const OpcodeInfo *row = &opcode_table[inst->opcode];
     unsigned implicit = row->implicit_defs | row->implicit_uses;
-    if (implicit & IMPLICIT_SCC)
+    if (board->marks[REG_SCC] && (implicit & IMPLICIT_SCC))
         wait_for_register(board, REG_SCC, ALL_COUNTERS, wait);
     for (unsigned half = 0; (implicit & IMPLICIT_VCC) && half < 2; half++)
         wait_for_register(board, REG_VCC + half, ALL_COUNTERS, wait);
@@ -258,7 +278,7 @@ static unsigned counters_across_calls(void) {
     return ALL_COUNTERS & ~COUNTER_BIT(COUNTER_STORE);
 }
 
-static void wait_for_special_cases(const Scoreboard *board, const Inst *inst, Wait *wait) {
+static void wait_for_special_cases(Scoreboard *board, const Inst *inst, Wait *wait) {
     switch (inst->opcode) {
     case OP_SI_RETURN: add_drain(board, counters_across_calls(), wait); break;
     case OP_S_BARRIER:
@@ -283,11 +303,13 @@ static void wait_for_special_cases(const Scoreboard *board, const Inst *inst, Wa
 static void apply_wait(Scoreboard *board, Wait wait) {
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++) {
         unsigned limit = wait.limit[counter];
+        if (limit == NO_WAIT || (limit && !finishes_in_order(board, counter)))
+            continue;
         if (limit == 0)
             board->kinds[counter] = 0;
-        if (limit == 0 || (limit != NO_WAIT && finishes_in_order(board, counter)))
-            board->finished[counter] =
-                MAX(board->finished[counter], board->issued[counter] - limit);
+        board->finished[counter] = MAX(board->finished[counter], board->issued[counter] - limit);
+        if (board->finished[counter] >= board->last_guarded[counter])
+            board->guarding &= ~COUNTER_BIT(counter);
     }
 }
 
@@ -397,8 +419,7 @@ static bool follows_closely(const Scoreboard *board, Counter counter, unsigned l
 }
 
 // Results that were asked for together arrive together, and a wait for each would only cost time.
-static void join_next_waits(const Scoreboard *board, const InstList *insts, Counter counter,
-                            Wait *wait) {
+static void join_next_waits(Scoreboard *board, const InstList *insts, Counter counter, Wait *wait) {
     unsigned own = wait->limit[counter];
     uint32_t last_use = board->place;
     for (uint32_t i = last_use + 1;
@@ -491,7 +512,7 @@ static const void *visit_block(void *context, const void *state, Editor *editor)
         bool is_valu = opcode_is_valu(inst->opcode);
         if (!is_valu && (inst_takes_no_space(inst) || take_in_wait(board, editor, i, &wait)))
             continue;
-        if (board->listed.count)
+        if (board->guarding)
             wait_for_operands(board, inst, &wait);
         if (inst->encoding == ENCODING_DUAL_X)
             continue; // One wait serves both halves.
@@ -518,6 +539,7 @@ static const void *visit_block(void *context, const void *state, Editor *editor)
 
 void insert_waits(MirFunction *function) {
     Scoreboard *board = NEW(function->scratch, Scoreboard);
+    board->scores = NEW_UNINITIALISED(function->scratch, RegisterScore, REG_COUNT);
     board->function = function;
     board->chip = function->chip;
     board->joins_waits = !function->foreign && function->module->settings->optimisation_level > 0;
