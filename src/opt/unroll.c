@@ -17,6 +17,8 @@ enum {
     LARGE_BODY = 48,
     LARGE_BODY_BUDGET = 280,
     MAX_FULL_TRIPS = 32,
+    // Copies of branches that are the same on every trip. Each takes half a dozen instructions.
+    MAX_GATES = 48,
     BRANCH_BONUS = 700,   // For each branch that the counter decides.
     ALLOCA_BUDGET = 2400, // For a loop whose counter indexes an array that could be in registers.
     PARTIAL_BUDGET = 160,
@@ -44,6 +46,7 @@ typedef struct {
     uint32_t cost;
     uint32_t size;
     uint32_t decided_branches;
+    uint32_t invariant_branches;
     bool indexes_alloca;
     bool cannot_be_copied;
 } Estimate;
@@ -141,6 +144,8 @@ static Estimate estimate_iteration(Unroller *unroller) {
             unroller->fates[block->body.items[i]] = (uint8_t)fate;
             estimate.cost +=
                 fate == BECOMES_WORK && !is_decided(unroller, value) ? cost_of(value) : 0;
+            estimate.invariant_branches +=
+                value->op == IR_COND_BR && !is_inside(unroller, ir_operand(function, value, 0));
             estimate.indexes_alloca |= indexes_small_alloca(unroller, value);
             estimate.decided_branches +=
                 value->op == IR_COND_BR &&
@@ -157,7 +162,7 @@ static Estimate estimate_iteration(Unroller *unroller) {
 static uint32_t full_budget(const Estimate *estimate, uint64_t trips) {
     if (estimate->indexes_alloca)
         return ALLOCA_BUDGET;
-    if (trips > MAX_FULL_TRIPS)
+    if (trips > MAX_FULL_TRIPS || trips * estimate->invariant_branches > MAX_GATES)
         return 0;
     uint32_t budget = estimate->cost > LARGE_BODY ? LARGE_BODY_BUDGET : FULL_BUDGET;
     return MIN(budget + BRANCH_BONUS * estimate->decided_branches, ALLOCA_BUDGET);
@@ -187,6 +192,8 @@ static uint32_t choose_factor(Unroller *unroller, uint64_t trips) {
         return (uint32_t)trips;
     uint32_t most = MIN(PARTIAL_BUDGET / (estimate.cost + PARTIAL_OVERHEAD),
                         estimate.cost <= TINY_BODY ? MAX_TINY_BODY_FACTOR : MAX_PARTIAL_FACTOR);
+    if (estimate.invariant_branches)
+        most = MIN(most, MAX_GATES / 2 / estimate.invariant_branches);
     return partial_factor(trips, MIN(most, MAX_COPIED / estimate.size));
 }
 
