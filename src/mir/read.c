@@ -80,12 +80,6 @@ static Documents find_documents(Arena *arena, Scanner *scanner, String *module_t
     }
 }
 
-static void scan_byte_order_mark(Scanner *scanner) {
-    static const char mark[] = "\xEF\xBB\xBF";
-    if (string_starts_with(text_between(scanner->next, scanner->end), mark))
-        scanner->next += strlen(mark);
-}
-
 // Either fault could otherwise make a whole file pass for one comment.
 static void check_text(const Scanner *scanner) {
     for (const char *at = scanner->next; at < scanner->end; at++) {
@@ -123,7 +117,7 @@ MirFile *read_mir_file(Arena *arena, String input, const Settings *settings) {
     MirFile *file = NEW(arena, MirFile);
     file->input = input = input.length ? input : string_from("");
     Scanner scanner = {input.bytes, input.bytes + input.length, input.bytes, arena->failure};
-    scan_byte_order_mark(&scanner);
+    scanner.next += byte_order_mark_length(input);
     check_text(&scanner);
     Documents documents = find_documents(arena, &scanner, &file->module_text);
     check_names(arena, &scanner, &documents);

@@ -245,7 +245,7 @@ static Entries split_entries(Reader *reader, String document) {
                 read_properties(reader, line);
         } else {
             String key = scan_word(&line, "-");
-            if (key.length == 0 || !scan_take(&line, ":"))
+            if (key.length == 0 || key.bytes[0] == '-' || !scan_take(&line, ":"))
                 SCAN_FAIL(&line, key.bytes, "expected a key of the function, such as 'body:'");
             vec_push(reader->function->scratch, &entries,
                      (Entry){key, text_between(text.bytes, lines.next), indentation});

@@ -44,4 +44,10 @@ static inline GlobalId final_global(const Module *module, GlobalId id) {
     return global->aliasee ? global->aliasee : id;
 }
 
+// Of the mark that some editors put at the start of UTF-8 text. It is 0 if there is none.
+static inline uint32_t byte_order_mark_length(String text) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    return string_starts_with(text, mark) ? sizeof mark - 1 : 0;
+}
+
 #endif

@@ -396,7 +396,6 @@ static void parse_entity(Parser *parser, const Entity *entity) {
 }
 
 void parse_module(Module *module, Input *input) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     Arena *arena = module->arena;
     ReaderState *state = input->text = NEW(arena, ReaderState);
     vec_push(arena, &state->first_parameter_name, 0);
@@ -408,8 +407,7 @@ void parse_module(Module *module, Input *input) {
                      .state = state,
                      .module = module,
                      .scratch = arena};
-    lexer_seek(&parser.lexer,
-               string_starts_with(input->bytes, byte_order_mark) ? sizeof byte_order_mark - 1 : 0);
+    lexer_seek(&parser.lexer, byte_order_mark_length(input->bytes));
     Entities entities = scan_entities(&parser);
     VEC_FOR_EACH (entity, &entities) { // An initialiser may hold the address of a block.
         if (entity->kind == ENTITY_FUNCTION && entity->index) {
