@@ -64,17 +64,23 @@ static Opcode typical_opcode(const Chip *chip, ImmediateKind kind) {
 
 static Range immediate_range(Splitter *splitter, ImmediateKind kind) {
     enum {
-        SMALLEST_FIELD = 1 << 10,
-        LARGEST_FIELD = 1 << 24
+        NARROWEST_FIELD = 10,
+        WIDEST_FIELD = 24
     };
     Range *range = &splitter->immediates[kind];
     if (!splitter->immediate_is_known[kind]) {
         splitter->immediate_is_known[kind] = true;
         const Chip *chip = splitter->function->chip;
         Inst probe = {.opcode = typical_opcode(chip, kind)};
-        for (int64_t size = SMALLEST_FIELD;
-             size <= LARGEST_FIELD && inst_offset_fits(chip, &probe, size - DWORD_BYTES); size *= 2)
-            range->max = size - 1;
+        for (unsigned least = NARROWEST_FIELD, most = WIDEST_FIELD; least <= most;) {
+            unsigned bits = (least + most) / 2;
+            if (inst_offset_fits(chip, &probe, (INT64_C(1) << bits) - DWORD_BYTES)) {
+                range->max = (int64_t)low_bits(bits);
+                least = bits + 1;
+            } else {
+                most = bits - 1;
+            }
+        }
         if (kind == IMMEDIATE_GLOBAL && inst_offset_fits(chip, &probe, -range->max - 1))
             range->min = -range->max - 1;
     }
@@ -323,7 +329,7 @@ static ValueId build_address(Splitter *splitter, Split *split, int64_t anchor) {
 }
 
 static void split_address(Splitter *splitter, Value *access) {
-    Location location = locate_access(splitter->function, access);
+    Location location = locate_bytes(splitter->function, access);
     if (!may_use_immediate(splitter, access, &location))
         return;
     ImmediateKind kind = immediate_kind(splitter, access, &location);
@@ -350,6 +356,9 @@ static void split_address(Splitter *splitter, Value *access) {
 static Families find_families(AddressBuilder *builder) {
     const Function *function = builder->folder.builder.function;
     Families families = {0};
+    if (!may_access_buffers(function) &&
+        !(ir_may_have(function, IR_ICMP) && ir_may_have(function, IR_OR)))
+        return families;
     VEC_FOR_EACH (block, &function->blocks) {
         VEC_FOR_EACH (id, &block->body) {
             const Value *value = ir_value(function, *id);

@@ -20,7 +20,11 @@ typedef struct {
 
 typedef struct {
     Function *function;
-    Writes everywhere;
+    // The instructions that touch memory, in the order of Loops.blocks, and where each block's
+    // start.
+    IndexList touching;
+    uint32_t *starts;
+    Writes everywhere; // Found at the first barrier.
     Writes so_far;
     // After a barrier, other waves may have run any part of the kernel.
     bool synchronised;
@@ -52,26 +56,32 @@ static void note_write(const Function *function, const Value *instruction, Write
         writes->objects[writes->count++] = written;
 }
 
-static void note_effects(Annotator *annotator, const Value *instruction, Writes *writes) {
-    Op op = instruction->op;
-    if (!op_is(op, PROPERTY_READS_MEMORY | PROPERTY_WRITES_MEMORY) ||
-        value_is_asm_arithmetic(instruction))
-        return;
-    bool is_barrier = op == IR_BARRIER || op == IR_WAVE_BARRIER;
-    bool acquires =
-        (op == IR_FENCE || op_is_access(op)) && ordering_acquires(instruction->access.ordering);
-    if (writes == &annotator->so_far) {
-        annotator->synchronised |= is_barrier || acquires;
-        // It lets in what the host or another kernel wrote.
-        writes->anything |= acquires && instruction->access.scope >= SCOPE_AGENT;
-    }
-    if (op_is(op, PROPERTY_WRITES_MEMORY) && !is_barrier && op != IR_FENCE)
-        note_write(annotator->function, instruction, writes);
+static bool is_barrier(const Value *value) {
+    return value->op == IR_BARRIER || value->op == IR_WAVE_BARRIER;
 }
 
-static void note_block(Annotator *annotator, BlockId block, Writes *writes) {
-    VEC_FOR_EACH (id, &ir_block(annotator->function, block)->body)
-        note_effects(annotator, ir_value(annotator->function, *id), writes);
+static bool writes_memory(const Value *value) {
+    return op_is(value->op, PROPERTY_WRITES_MEMORY) && !is_barrier(value) && value->op != IR_FENCE;
+}
+
+static void synchronise(Annotator *annotator) {
+    annotator->synchronised = true;
+    VEC_FOR_EACH (id, &annotator->touching) {
+        const Value *instruction = ir_value(annotator->function, *id);
+        if (writes_memory(instruction))
+            note_write(annotator->function, instruction, &annotator->everywhere);
+    }
+}
+
+static void note_effects(Annotator *annotator, const Value *instruction) {
+    bool acquires = (instruction->op == IR_FENCE || op_is_access(instruction->op)) &&
+                    ordering_acquires(instruction->access.ordering);
+    if (!annotator->synchronised && (acquires || is_barrier(instruction)))
+        synchronise(annotator);
+    // It lets in what the host or another kernel wrote.
+    annotator->so_far.anything |= acquires && instruction->access.scope >= SCOPE_AGENT;
+    if (writes_memory(instruction))
+        note_write(annotator->function, instruction, &annotator->so_far);
 }
 
 static bool is_unclobbered(const Annotator *annotator, const Location *read) {
@@ -101,35 +111,50 @@ static uint16_t object_number(const Function *function, ValueId object) {
                                                                         : SHARED_OBJECT;
 }
 
-static void annotate_block(Annotator *annotator, BlockId block) {
-    Function *function = annotator->function;
-    VEC_FOR_EACH (id, &ir_block(function, block)->body) {
-        Value *instruction = ir_value(function, *id);
-        if (op_is_access(instruction->op)) {
-            Location location = whole_object(function, instruction);
-            instruction->access.object = object_number(function, location.object);
-            if (instruction->op == IR_LOAD && access_is_plain(instruction) &&
-                space_is_global(location.space) && is_unclobbered(annotator, &location))
-                instruction->access.traits |= ACCESS_UNCLOBBERED;
+static void annotate(Annotator *annotator, Value *access) {
+    Location location = whole_object(annotator->function, access);
+    access->access.object = object_number(annotator->function, location.object);
+    if (access->op == IR_LOAD && access_is_plain(access) && space_is_global(location.space) &&
+        is_unclobbered(annotator, &location))
+        access->access.traits |= ACCESS_UNCLOBBERED;
+}
+
+static void list_touching(Annotator *annotator, const Loops *loops) {
+    const Function *function = annotator->function;
+    annotator->starts = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count + 1);
+    vec_reserve(function->scratch, &annotator->touching, function->value_count);
+    IndexList touching = annotator->touching;
+    for (uint32_t place = 0; place < function->blocks.count; place++) {
+        VEC_FOR_EACH (id, &ir_block(function, loops->blocks[place])->body) {
+            const Value *value = ir_value(function, *id);
+            touching.items[touching.count] = *id;
+            touching.count += !value_is_asm_arithmetic(value) &&
+                              op_is(value->op, PROPERTY_READS_MEMORY | PROPERTY_WRITES_MEMORY);
         }
-        note_effects(annotator, instruction, &annotator->so_far);
+        annotator->starts[place + 1] = touching.count;
     }
+    annotator->touching = touching;
 }
 
 void annotate_accesses(Function *function) {
     Annotator annotator = {.function = function};
     annotator.so_far.anything = !global_is_kernel(function->global); // A caller may have written.
-    for (BlockId block = 0; block < function->blocks.count; block++)
-        note_block(&annotator, block, &annotator.everywhere);
-
     Loops loops = find_loops(function);
-    for (uint32_t i = 0; i < function->blocks.count; i++) {
-        BlockId block = loops.blocks[i];
-        const Loop *loop = &loops.loops[loops.innermost[block]];
+    list_touching(&annotator, &loops);
+
+    const uint32_t *starts = annotator.starts;
+    for (uint32_t place = 0; place < function->blocks.count; place++) {
+        const Loop *loop = &loops.loops[loops.innermost[loops.blocks[place]]];
         // In a loop, what comes later has run before.
-        if (loops.innermost[block] != NO_LOOP && loop->parent == NO_LOOP && loop->header == block)
-            for (uint32_t j = 0; j < loop->block_count; j++)
-                note_block(&annotator, loops.blocks[loop->first_block + j], &annotator.so_far);
-        annotate_block(&annotator, block);
+        if (loop->depth == 1 && loop->first_block == place)
+            for (uint32_t i = starts[place]; i < starts[place + loop->block_count]; i++)
+                note_effects(&annotator, ir_value(function, annotator.touching.items[i]));
+        for (uint32_t i = starts[place]; i < starts[place + 1]; i++) {
+            Value *instruction = ir_value(function, annotator.touching.items[i]);
+            if (op_is_access(instruction->op))
+                annotate(&annotator, instruction);
+            if (loop->depth == 0)
+                note_effects(&annotator, instruction);
+        }
     }
 }

@@ -148,7 +148,7 @@ static const uint64_t *choose_updates(const Function *function) {
 }
 
 void combine_uniform_atomics(Function *function) {
-    const uint64_t *chosen = choose_updates(function);
+    const uint64_t *chosen = ir_may_have(function, IR_ATOMIC_RMW) ? choose_updates(function) : NULL;
     if (!chosen)
         return;
     Builder builder = {.function = function};

@@ -70,7 +70,7 @@ static bool reads_images(const Function *function) {
 }
 
 void narrow_image_reads(Function *function) {
-    if (!reads_images(function))
+    if (!ir_may_have(function, IR_IMAGE_READ) || !reads_images(function))
         return;
     uint8_t *used = NEW_ARRAY(function->scratch, uint8_t, function->value_count);
     VEC_FOR_EACH (block, &function->blocks) {

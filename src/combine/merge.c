@@ -66,13 +66,8 @@ static uint16_t shared_traits(const Value *access) {
 }
 
 static bool is_scalar_group(Merger *merger, const Group *group) {
-    if (!may_be_scalar_load(group->first, group->location.space))
-        return false;
-    if (!merger->uniformity.divergent_values) {
-        Loops loops = find_loops(merger->function);
-        merger->uniformity = find_uniformity(merger->function, &loops);
-    }
-    return !is_divergent(&merger->uniformity, group->location.base);
+    return may_be_scalar_load(group->first, group->location.space) &&
+           !is_divergent_on_demand(merger->function, &merger->uniformity, group->location.base);
 }
 
 // The address base + `offset` is aligned so.

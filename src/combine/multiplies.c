@@ -47,6 +47,11 @@ static Op fused_operation(const Function *function, const Value *sum, const Valu
     return has_mad ? IR_HW_FMAD : IR_NONE;
 }
 
+// No sum allows more than the multiply does itself.
+static bool may_be_fused(const Function *function, const Value *multiply) {
+    return fused_operation(function, multiply, multiply) != IR_NONE;
+}
+
 // A product from another block is left alone: it may have been hoisted out of this loop.
 static Product find_product(const Combiner *combiner, const Value *sum, uint32_t side) {
     const Function *function = combiner->function;
@@ -76,7 +81,7 @@ static void contract(Combiner *combiner, Value *sum) {
         operands[1] = fold_unary(folder, IR_FNEG, operands[1], 0);
     if (side == 0 && sum->op == IR_FSUB)
         operands[2] = fold_unary(folder, IR_FNEG, operands[2], 0);
-    sum->op = fused_operation(combiner->function, sum, multiply);
+    ir_set_op(combiner->function, sum, fused_operation(combiner->function, sum, multiply));
     sum->flags &= multiply->flags;
     sum->operands = arena_copy(combiner->function->arena, operands, sizeof operands);
     sum->operand_count = COUNT_OF(operands);
@@ -105,12 +110,8 @@ static void narrow_multiply(Combiner *combiner, ValueId id) {
         MAX(known_unsigned_bits(left), known_unsigned_bits(right)) <= NARROW_FACTOR_BITS;
     if (!is_unsigned && MAX(known_signed_bits(left), known_signed_bits(right)) > NARROW_FACTOR_BITS)
         return;
-    if (!combiner->uniformity.divergent_values) {
-        Loops loops = find_loops(function);
-        combiner->uniformity = find_uniformity(function, &loops);
-    }
-    if (is_divergent(&combiner->uniformity, id)) {
-        multiply->op = is_unsigned ? IR_HW_MUL_U24 : IR_HW_MUL_I24;
+    if (is_divergent_on_demand(function, &combiner->uniformity, id)) {
+        ir_set_op(function, multiply, is_unsigned ? IR_HW_MUL_U24 : IR_HW_MUL_I24);
         multiply->flags = 0;
         for (uint32_t i = 0; i < 2; i++)
             multiply->operands[i] = uncut_factor(function, multiply->operands[i]);
@@ -147,7 +148,7 @@ static bool take_from_wide_product(const Combiner *combiner, Value *multiply) {
                                key_of_factors(multiply->operands[0], multiply->operands[1]));
     if (!wide || ir_value(combiner->function, wide)->block != multiply->block)
         return false;
-    multiply->op = IR_TRUNC;
+    ir_set_op(combiner->function, multiply, IR_TRUNC);
     multiply->flags = 0;
     multiply->operands[0] = wide;
     multiply->operand_count = 1;
@@ -171,6 +172,8 @@ static void contract_block(Combiner *combiner, BlockId block) {
 }
 
 void combine_multiplies(Function *function) {
+    if (!ir_may_have(function, IR_MUL) && !ir_may_have(function, IR_FMUL))
+        return;
     Combiner combiner = {.function = function,
                          .folder = folder_new(function, FOLD_LEGAL),
                          .old_value_count = function->value_count};
@@ -178,7 +181,8 @@ void combine_multiplies(Function *function) {
         bool has_products = false;
         VEC_FOR_EACH (id, &ir_block(function, block)->body) {
             Value *value = ir_value(function, *id);
-            has_products |= value->op == IR_FMUL;
+            if (value->op == IR_FMUL && !has_products)
+                has_products = may_be_fused(function, value);
             if (value->op != IR_MUL)
                 continue;
             if (value->type == TYPE_I64)

@@ -35,12 +35,12 @@ typedef struct {
     bool packs_halves;
     bool packs_floats;
     Lane *lanes;
-    const uint32_t *use_counts;
-    VEC(Pair) tree;     // The pairs of the present attempt.
-    VEC(Pair) seeds;    // Those still to be tried.
-    IntMap paid;        // Operand pairs to the attempt that paid for them.
-    IndexList outcomes; // For each attempt, whether it was kept.
-    IntMap users;       // See seed_from_operands.
+    const uint32_t *use_counts; // Found when first needed.
+    VEC(Pair) tree;             // The pairs of the present attempt.
+    VEC(Pair) seeds;            // Those still to be tried.
+    IntMap paid;                // Operand pairs to the attempt that paid for them.
+    IndexList outcomes;         // For each attempt, whether it was kept.
+    IntMap users;               // See seed_from_operands.
     bool has_packed;
 } Packer;
 
@@ -49,7 +49,7 @@ static bool has_packed_type(const Packer *packer, const Value *value) {
                                    : value->type == TYPE_F32 && packer->packs_floats;
 }
 
-static bool has_packed_form(const Packer *packer, const Value *value) {
+static inline bool has_packed_form(const Packer *packer, const Value *value) {
     if (!has_packed_type(packer, value) || (value->flags & FLAG_KEEPS_DENORMALS))
         return false;
     switch (value->op) {
@@ -154,11 +154,14 @@ static int gather_operand(Packer *packer, ValueId low, ValueId high) {
     if (*payer && packer->outcomes.items[*payer - 1])
         return 0;
     *payer = packer->outcomes.count;
+    int cost = (ir_type(function, low) == TYPE_F16 ? 1 : 2) * INSTRUCTION;
+    if (ir_value(function, low)->op != IR_EXTRACT)
+        return cost;
     // Their other users will probably want the same pair, and share the cost.
+    if (!packer->use_counts)
+        packer->use_counts = ir_count_uses(function);
     uint32_t users = MIN(MIN(packer->use_counts[low], packer->use_counts[high]), INSTRUCTION);
-    bool is_shared = ir_value(function, low)->op == IR_EXTRACT && users > 0;
-    return (ir_type(function, low) == TYPE_F16 ? 1 : 2) * INSTRUCTION /
-           (is_shared ? (int)users : 1);
+    return cost / (int)MAX(users, 1);
 }
 
 static ValueId lane_operand(const Packer *packer, ValueId id, uint32_t index) {
@@ -307,13 +310,9 @@ static void seed_from_operands(Packer *packer, ValueId id) {
     }
 }
 
-static void note_user(Packer *packer, ValueId id) {
-    const Value *user = ir_value(packer->function, id);
-    bool packs = has_packed_form(packer, user);
-    if (!packs && (user->op != IR_SELECT || !has_packed_type(packer, user)))
-        return;
-    for (uint32_t i = 0; i < user->operand_count; i++) {
-        ValueId *first = &packer->lanes[user->operands[i]].first_user;
+static void note_user(Packer *packer, ValueId id, bool packs) {
+    FOR_EACH_OPERAND (operand, ir_value(packer->function, id)) {
+        ValueId *first = &packer->lanes[*operand].first_user;
         if (!*first || (packs && ir_value(packer->function, *first)->op == IR_SELECT))
             *first = id;
     }
@@ -321,24 +320,30 @@ static void note_user(Packer *packer, ValueId id) {
 
 static void find_pairs(Packer *packer) {
     const Function *function = packer->function;
+    IndexList vectors = {0};
+    IndexList packable = {0};
     uint32_t place = 0;
     VEC_FOR_EACH (block, &function->blocks) {
         VEC_FOR_EACH (id, &block->body) {
+            const Value *value = ir_value(function, *id);
             packer->lanes[*id].place = ++place;
-            note_user(packer, *id);
+            if (has_packed_form(packer, value)) {
+                note_user(packer, *id, true);
+                vec_push(function->scratch, &packable, *id);
+            } else if (value->op == IR_SELECT && has_packed_type(packer, value)) {
+                note_user(packer, *id, false);
+            } else if (value->op == IR_BUILD) {
+                vec_push(function->scratch, &vectors, *id);
+            }
         }
     }
     // What is loaded as a pair is worth more in a loop than what is stored as one after it.
     for (BlockId block = function->blocks.count; block-- > 0;)
         seed_from_phis(packer, &ir_block(function, block)->phis);
-    VEC_FOR_EACH (block, &function->blocks)
-        VEC_FOR_EACH (id, &block->body)
-            if (ir_value(function, *id)->op == IR_BUILD)
-                seed_from_vector(packer, ir_value(function, *id));
-    VEC_FOR_EACH (block, &function->blocks)
-        VEC_FOR_EACH (id, &block->body)
-            if (has_packed_form(packer, ir_value(function, *id)))
-                seed_from_operands(packer, *id);
+    VEC_FOR_EACH (id, &vectors)
+        seed_from_vector(packer, ir_value(function, *id));
+    VEC_FOR_EACH (id, &packable)
+        seed_from_operands(packer, *id);
 }
 
 static uint32_t final_place(const Packer *packer, ValueId id) {
@@ -453,11 +458,10 @@ void pack_float_pairs(Function *function) {
                      .folder = folder_new(function, FOLD_LEGAL),
                      .packs_halves = chip_has(function->chip, FEATURE_PACKED_16_BIT_INSTS),
                      .packs_floats = chip_has(function->chip, FEATURE_PACKED_F32_INSTS)};
-    if (!has_candidates(&packer))
+    if ((!packer.packs_halves && !packer.packs_floats) || !has_candidates(&packer))
         return;
     ir_remove_dead_code(function); // The multiplies that were fused would be paired too.
     packer.lanes = NEW_ARRAY(function->scratch, Lane, function->value_count);
-    packer.use_counts = ir_count_uses(function);
     find_pairs(&packer);
     if (!packer.has_packed)
         return;

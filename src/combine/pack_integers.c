@@ -114,6 +114,8 @@ static bool joins_truncations(const Function *function, const Value *value) {
 }
 
 static bool has_candidates(const Function *function) {
+    if (!ir_may_have(function, IR_BUILD) || !ir_may_have(function, IR_TRUNC))
+        return false;
     VEC_FOR_EACH (block, &function->blocks)
         VEC_FOR_EACH (id, &block->body)
             if (joins_truncations(function, ir_value(function, *id)))

@@ -20,8 +20,9 @@ void pack_integer_pairs(Function *function);
 void combine_multiplies(Function *function);
 // Pairs independent float operations into packed ones, where that saves instructions.
 void pack_float_pairs(Function *function);
-// Drops dead code, and moves cheap arithmetic on indices down to where it is needed.
+// Lets the loads under a row of conditions be in flight at once.
 void sink_past_gates(Function *function);
+// Drops unused instructions, and moves cheap arithmetic on indices down to where it is needed.
 void sink_index_arithmetic(Function *function);
 // Lets one lane make an atomic update that all lanes ask for alike.
 void combine_uniform_atomics(Function *function);

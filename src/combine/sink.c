@@ -5,6 +5,8 @@
 // Only index arithmetic moves: short chains of cheap operations on arguments, IDs and loop
 // counters. Those roots are few, so keeping them alive costs little. Moving other arithmetic would
 // keep its operands alive in place of its result.
+//
+// On the way it drops the instructions that the other combining passes have left unused.
 #include "combine/passes.h"
 #include "ir/builder.h"
 #include "ir/dominators.h"
@@ -26,6 +28,7 @@ typedef struct {
     Dominators dominators;
     Loops loops;
     uint8_t *heights;
+    bool *is_used;
     BlockId *targets; // For a value that is waiting to be placed, its block plus one.
     ValueId *next;    // The lists of those that go to each block, in their old order.
     ValueId *first;
@@ -83,9 +86,9 @@ static uint8_t height_of(const Sinker *sinker, const Value *value) {
         sinker->heights[value->operands[0]] == NOT_AN_INDEX)
         return ROOT + 1;
     uint8_t height = ROOT;
-    for (uint32_t i = 0; i < value->operand_count; i++) {
-        uint8_t below = sinker->heights[value->operands[i]];
-        if (below == NOT_AN_INDEX && ir_operand(function, value, i)->block != NO_BLOCK)
+    FOR_EACH_OPERAND (operand, value) {
+        uint8_t below = sinker->heights[*operand];
+        if (below == NOT_AN_INDEX && ir_value(function, *operand)->block != NO_BLOCK)
             return NOT_AN_INDEX;
         height = MAX(height, below);
     }
@@ -104,7 +107,8 @@ static void find_heights(Sinker *sinker) {
     }
 }
 
-static void note_use(Sinker *sinker, ValueId id, BlockId block) {
+static inline void note_use(const Sinker *sinker, ValueId id, BlockId block) {
+    sinker->is_used[id] = true;
     if (sinker->heights[id] <= ROOT)
         return;
     BlockId *target = &sinker->targets[id];
@@ -133,6 +137,10 @@ static void find_targets(Sinker *sinker) {
         const IndexList *body = &ir_block(function, block)->body;
         for (uint32_t i = body->count; i-- > 0;) {
             ValueId id = body->items[i];
+            const Value *value = ir_value(function, id);
+            if (!sinker->is_used[id] && !value_has_effects(value))
+                continue;
+            sinker->is_used[id] = true;
             BlockId target = block;
             if (sinker->targets[id]) {
                 target = outside_further_loops(sinker, sinker->targets[id] - 1, block);
@@ -140,9 +148,8 @@ static void find_targets(Sinker *sinker) {
                 sinker->next[id] = sinker->first[target];
                 sinker->first[target] = id;
             }
-            const Value *value = ir_value(function, id);
-            for (uint32_t j = 0; j < value->operand_count; j++)
-                note_use(sinker, value->operands[j], target);
+            FOR_EACH_OPERAND (operand, value)
+                note_use(sinker, *operand, target);
         }
     }
 }
@@ -151,9 +158,9 @@ static void find_targets(Sinker *sinker) {
 static void place(Sinker *sinker, Builder *builder, ValueId id) {
     const Value *value = ir_value(sinker->function, id);
     sinker->targets[id] = 0;
-    for (uint32_t i = 0; i < value->operand_count; i++)
-        if (sinker->targets[value->operands[i]])
-            place(sinker, builder, value->operands[i]);
+    FOR_EACH_OPERAND (operand, value)
+        if (sinker->targets[*operand])
+            place(sinker, builder, *operand);
     builder_place(builder, id);
 }
 
@@ -162,7 +169,7 @@ static void rewrite_block(Sinker *sinker, BlockId block) {
     IndexList old = builder_rewrite_block(&builder, block);
     ValueId terminator = vec_pop(&old);
     VEC_FOR_EACH (id, &old)
-        if (sinker->heights[*id] <= ROOT)
+        if (sinker->heights[*id] <= ROOT && sinker->is_used[*id])
             place(sinker, &builder, *id);
     // A branch's compare goes last, where nothing overwrites its result.
     const Value *branch = ir_value(sinker->function, terminator);
@@ -173,13 +180,13 @@ static void rewrite_block(Sinker *sinker, BlockId block) {
 }
 
 void sink_index_arithmetic(Function *function) {
-    ir_remove_dead_code(function);
     Arena *scratch = function->scratch;
     Sinker sinker = {
         .function = function,
         .dominators = find_dominators(function),
         .loops = find_loops(function),
         .heights = NEW_ARRAY(scratch, uint8_t, function->value_count),
+        .is_used = NEW_ARRAY(scratch, bool, function->value_count),
         .targets = NEW_ARRAY(scratch, BlockId, function->value_count),
         .next = NEW_UNINITIALISED(scratch, ValueId, function->value_count),
         .first = NEW_ARRAY(scratch, ValueId, function->blocks.count),

@@ -35,8 +35,21 @@ ValueId new_stand_in(Expander *pass, Type type, const ValueId *operands, uint32_
     return id;
 }
 
+// Most of any program, told apart at less cost than expand_operation would.
+static inline bool is_plainly_legal(const Value *value) {
+    static const Type legal_at[IR_OP_COUNT] = {
+        [IR_ADD] = TYPE_I32,  [IR_SUB] = TYPE_I32,  [IR_MUL] = TYPE_I32,  [IR_AND] = TYPE_I32,
+        [IR_OR] = TYPE_I32,   [IR_XOR] = TYPE_I32,  [IR_SHL] = TYPE_I32,  [IR_LSHR] = TYPE_I32,
+        [IR_ASHR] = TYPE_I32, [IR_SMIN] = TYPE_I32, [IR_SMAX] = TYPE_I32, [IR_UMIN] = TYPE_I32,
+        [IR_UMAX] = TYPE_I32, [IR_FADD] = TYPE_F32, [IR_FSUB] = TYPE_F32, [IR_FMUL] = TYPE_F32,
+        [IR_FMA] = TYPE_F32,  [IR_FNEG] = TYPE_F32, [IR_FABS] = TYPE_F32,
+    };
+    return value->type == TYPE_VOID ? value->op == IR_BR || value->op == IR_COND_BR
+                                    : value->type == legal_at[value->op];
+}
+
 ValueId emit_value(Expander *pass, const Value *value) {
-    ValueId expanded = expand_operation(pass, value);
+    ValueId expanded = is_plainly_legal(value) ? ALREADY_LEGAL : expand_operation(pass, value);
     return expanded == ALREADY_LEGAL ? emit_legal(pass, value) : expanded;
 }
 
@@ -177,6 +190,10 @@ static void expand_block(Expander *pass, BlockId block) {
     VEC_FOR_EACH (id, &old) {
         Value *value = ir_value(function, *id);
         ir_resolve_operands(function, value);
+        if (is_plainly_legal(value)) {
+            builder_place(builder, *id);
+            continue;
+        }
         builder->position = value->position;
         pass->result_is_unused = pass->use_counts && !pass->use_counts[*id];
         ValueId expanded = expand_operation(pass, value);

@@ -147,7 +147,7 @@ static ValueId load_members(Expander *pass, Type type, ValueId pointer, Access a
 static ValueId load_around(Expander *pass, const Value *load) {
     if (type_is_aggregate(load->type) || type_bits(load->type) >= 32 || !access_is_plain(load))
         return NO_VALUE;
-    Location location = locate_access(pass->function, load);
+    Location location = locate_bytes(pass->function, load);
     const Value *base = value_of(pass, location.base);
     uint32_t skipped = (uint32_t)location.offset % 4;
     bool is_shared = base->op == IR_ARGUMENT ? global_is_kernel(pass->function->global)

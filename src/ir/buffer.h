@@ -48,6 +48,11 @@ extern const char buffer_atomic_names[ATOMIC_OP_COUNT][16];
 // The intrinsic that makes such an access, without "llvm." and the type.
 void print_buffer_intrinsic(const Function *function, const Value *access, Buffer *out);
 
+static inline bool may_access_buffers(const Function *function) {
+    return ir_may_have(function, IR_BUFFER_LOAD) || ir_may_have(function, IR_BUFFER_STORE) ||
+           ir_may_have(function, IR_BUFFER_LOAD_TO_LDS) || ir_may_have(function, IR_BUFFER_ATOMIC);
+}
+
 static inline bool op_is_buffer_access(unsigned op) {
     return op >= IR_BUFFER_LOAD && op <= IR_BUFFER_ATOMIC;
 }

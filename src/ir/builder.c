@@ -4,11 +4,12 @@
 
 IndexList builder_rewrite_block(Builder *builder, BlockId block) {
     IndexList *body = &ir_block(builder->function, block)->body;
-    IndexList old = *body;
+    IndexList old = {
+        arena_copy(builder->function->scratch, body->items, body->count * sizeof(ValueId)),
+        body->count, body->count};
     if (old.count)
         ir_block(builder->function, block)->former_terminator = vec_last(&old);
-    *body = (IndexList){0};
-    vec_reserve(builder->function->arena, body, old.count + old.count / 4);
+    body->count = 0;
     builder->block = block;
     return old;
 }

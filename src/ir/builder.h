@@ -18,7 +18,8 @@ typedef struct {
     SourcePos position; // Given to every new instruction.
 } Builder;
 
-// Empties the block's body, directs the builder there, and returns what the body was.
+// Empties the block's body, directs the builder there, and returns what the body was, in the
+// scratch arena.
 IndexList builder_rewrite_block(Builder *builder, BlockId block);
 
 // Appends a value that exists already.

@@ -1,5 +1,8 @@
-// The algorithm of Lengauer and Tarjan, with path compression.
+// Nearly every graph is reducible and shallow, and one sweep finds its dominators. The rest get the
+// algorithm of Lengauer and Tarjan, with path compression.
 #include "ir/dominators.h"
+
+#include "ir/graph_facts.h"
 
 // Nodes are numbered from 1 in the preorder of a depth-first search, and name each other so.
 typedef struct {
@@ -89,7 +92,46 @@ static void find_parents(const Function *function, BlockId *parents) {
     arena_rewind(scratch, mark);
 }
 
+// Takes each block's parent for the common dominator of its earlier predecessors, which is right if
+// the graph is reducible. False if that would take more than linear time, or a block has none.
+static bool guess_parents(const Function *function, BlockId *parents) {
+    enum {
+        STEPS_PER_BLOCK = 16
+    };
+    int64_t budget = (int64_t)STEPS_PER_BLOCK * function->blocks.count;
+    parents[ENTRY_BLOCK] = ENTRY_BLOCK;
+    for (BlockId block = 1; block < function->blocks.count; block++) {
+        BlockId common = NO_BLOCK;
+        VEC_FOR_EACH (predecessor, &ir_block(function, block)->predecessors) {
+            BlockId other = *predecessor;
+            if (other >= block)
+                continue;
+            for (common = common == NO_BLOCK ? other : common; common != other;) {
+                BlockId later = MAX(common, other);
+                common = MIN(common, other);
+                other = parents[later];
+                if (--budget < 0)
+                    return false;
+            }
+        }
+        if (common == NO_BLOCK)
+            return false;
+        parents[block] = common;
+    }
+    return true;
+}
+
+// An edge back to a block that dominates its source changes no block's dominators.
+static bool edges_back_close_loops(const Function *function, const Dominators *dominators) {
+    for (BlockId block = 0; block < function->blocks.count; block++)
+        VEC_FOR_EACH (successor, &ir_block(function, block)->successors)
+            if (*successor < block && !dominates(dominators, *successor, block))
+                return false;
+    return true;
+}
+
 static void rank_blocks(Dominators *dominators, uint32_t count, Arena *scratch) {
+    memset(dominators->size, 0, count * sizeof *dominators->size);
     for (BlockId block = count; block-- > 0;) {
         dominators->size[block]++;
         if (block != ENTRY_BLOCK)
@@ -105,14 +147,26 @@ static void rank_blocks(Dominators *dominators, uint32_t count, Arena *scratch) 
     }
 }
 
-Dominators find_dominators(const Function *function) {
-    Arena *scratch = function->scratch;
+static Dominators compute_dominators(const Function *function) {
+    Arena *arena = function->arena;
     uint32_t count = function->blocks.count;
-    Dominators dominators = {.parent = NEW_UNINITIALISED(scratch, BlockId, count),
-                             .rank = NEW_UNINITIALISED(scratch, uint32_t, count),
-                             .size = NEW_ARRAY(scratch, uint32_t, count),
-                             .by_rank = NEW_UNINITIALISED(scratch, BlockId, count)};
+    Dominators dominators = {.parent = NEW_UNINITIALISED(arena, BlockId, count),
+                             .rank = NEW_UNINITIALISED(arena, uint32_t, count),
+                             .size = NEW_UNINITIALISED(arena, uint32_t, count),
+                             .by_rank = NEW_UNINITIALISED(arena, BlockId, count)};
+    if (guess_parents(function, dominators.parent)) {
+        rank_blocks(&dominators, count, function->scratch);
+        if (edges_back_close_loops(function, &dominators))
+            return dominators;
+    }
     find_parents(function, dominators.parent);
-    rank_blocks(&dominators, count, scratch);
+    rank_blocks(&dominators, count, function->scratch);
     return dominators;
+}
+
+Dominators find_dominators(const Function *function) {
+    GraphFacts *facts = current_graph_facts(function);
+    if (!facts->dominators.parent)
+        facts->dominators = compute_dominators(function);
+    return facts->dominators;
 }

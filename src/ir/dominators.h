@@ -4,7 +4,7 @@
 
 #include "ir/function.h"
 
-// The arrays are indexed by block, and live in the scratch arena.
+// The arrays are indexed by block, and are shared by all who ask: see ir/graph_facts.h.
 typedef struct {
     BlockId *parent;  // The immediate dominator; for the entry, itself.
     uint32_t *rank;   // The place in a preorder walk that takes children in block order.

@@ -2,12 +2,17 @@
 
 #include "base/bitset.h"
 #include "base/floats.h"
+#include "ir/graph_facts.h"
 
 Function *ir_new_function(const Module *module, const Global *global, const Chip *chip,
                           Arena *arena, Arena *scratch) {
     Function *function = NEW(arena, Function);
-    *function = (Function){
-        .module = module, .global = global, .chip = chip, .arena = arena, .scratch = scratch};
+    function->module = module;
+    function->global = global;
+    function->chip = chip;
+    function->arena = arena;
+    function->scratch = scratch;
+    function->graph_facts = NEW(arena, GraphFacts);
     ir_new_value(function, IR_NONE, TYPE_VOID, 0);
     const Signature *signature = &global->signature;
     function->arguments = NEW_ARRAY(arena, ValueId, signature->parameter_count);
@@ -42,31 +47,35 @@ typedef struct {
     ValueId operands[3];
 } SmallValue;
 
-ValueId ir_new_value(Function *function, Op op, Type type, uint32_t operand_count) {
-    if (UNLIKELY(function->value_count == function->value_capacity))
-        make_room_for_values(function);
-    SmallValue *added = NEW(function->arena, SmallValue);
-    added->value.op = (uint16_t)op;
-    added->value.type = type;
+// Gives a value whose other fields are set its number, and room for its operands.
+static inline ValueId add_value(Function *function, SmallValue *added, Op op,
+                                uint32_t operand_count) {
+    ir_set_op(function, &added->value, op);
     added->value.block = NO_BLOCK;
     added->value.operand_count = operand_count;
     added->value.operands = LIKELY(operand_count <= COUNT_OF(added->operands))
                                 ? added->operands
                                 : NEW_ARRAY(function->arena, ValueId, operand_count);
+    if (UNLIKELY(function->value_count == function->value_capacity))
+        make_room_for_values(function);
     function->values[function->value_count] = &added->value;
     return function->value_count++;
 }
 
+ValueId ir_new_value(Function *function, Op op, Type type, uint32_t operand_count) {
+    SmallValue *added = NEW(function->arena, SmallValue);
+    added->value.type = type;
+    return add_value(function, added, op, operand_count);
+}
+
 ValueId ir_clone_value(Function *function, const Value *original) {
-    ValueId id = ir_new_value(function, original->op, original->type, original->operand_count);
-    Value *clone = ir_value(function, id);
-    ValueId *operands = clone->operands;
-    for (uint32_t i = 0; i < original->operand_count; i++)
-        operands[i] = original->operands[i];
-    *clone = *original;
-    clone->operands = operands;
-    clone->block = NO_BLOCK;
-    clone->replacement = NO_VALUE;
+    SmallValue *clone = NEW(function->arena, SmallValue);
+    uint32_t count = original->operand_count;
+    clone->value = *original;
+    clone->value.replacement = NO_VALUE;
+    ValueId id = add_value(function, clone, original->op, count);
+    for (uint32_t i = 0; i < count; i++)
+        clone->value.operands[i] = original->operands[i];
     return id;
 }
 
@@ -119,7 +128,11 @@ static ValueId intern(Function *function, Op op, Type type, uint64_t bits) {
 }
 
 ValueId ir_constant(Function *function, Type type, uint64_t bits) {
-    return intern(function, IR_CONSTANT, type, bits & low_bits(type_bits(type)));
+    if (type != TYPE_I32 || bits >= COUNT_OF(function->small_integers))
+        return intern(function, IR_CONSTANT, type, bits & low_bits(type_bits(type)));
+    if (!function->small_integers[bits])
+        function->small_integers[bits] = intern(function, IR_CONSTANT, type, bits);
+    return function->small_integers[bits];
 }
 
 ValueId ir_float_constant(Function *function, Type type, double value) {
@@ -200,14 +213,13 @@ void ir_resolve_phis(Function *function) {
 static inline void count_operands(const Function *function, const IndexList *list,
                                   uint32_t *counts) {
     VEC_FOR_EACH (id, list) {
-        const Value *user = ir_value(function, *id);
-        for (uint32_t i = 0, count = user->operand_count; i < count; i++)
-            counts[user->operands[i]]++;
+        FOR_EACH_OPERAND (operand, ir_value(function, *id))
+            counts[*operand]++;
     }
 }
 
 uint32_t *ir_count_uses(const Function *function) {
-    uint32_t *counts = NEW_ARRAY(function->scratch, uint32_t, function->value_count + 1);
+    uint32_t *counts = NEW_ARRAY(function->scratch, uint32_t, function->value_count);
     VEC_FOR_EACH (block, &function->blocks) {
         count_operands(function, &block->phis, counts);
         count_operands(function, &block->body, counts);

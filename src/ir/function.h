@@ -60,6 +60,11 @@ typedef struct {
 } Value;
 #pragma pack(pop)
 
+// `operand` points at each of the value's operands in turn.
+#define FOR_EACH_OPERAND(operand, user)                                                            \
+    for (ValueId *operand = (user)->operands, *operand##_end = operand + (user)->operand_count;    \
+         operand != operand##_end; operand++)
+
 // No edge appears twice: a branch with both targets the same is an IR_BR.
 typedef struct {
     IndexList phis;
@@ -88,14 +93,18 @@ typedef struct {
     uint32_t lds_kernel_id; // What IR_LDS_KERNEL_ID is in a kernel and its callees.
     // For each global: what is known of it as a callee (src/mir/callee_facts.h), or NULL.
     const struct CalleeFacts *const *callees;
-    struct CallGraph *call_graph; // The inliner's, shared by all functions of the module.
-    struct LdsPlan *lds_plan;     // Shared likewise: src/select/lds_plan.h.
-    uint32_t simplified_count;    // How many values there were when `simplify` last ended.
-    struct WavePlan *plan;        // Made by the last pass before selection: src/structure/plan.h.
+    struct CallGraph *call_graph;   // The inliner's, shared by all functions of the module.
+    struct LdsPlan *lds_plan;       // Shared likewise: src/select/lds_plan.h.
+    uint32_t simplified_count;      // How many values there were when `simplify` last ended.
+    struct GraphFacts *graph_facts; // See src/ir/graph_facts.h.
+    struct WavePlan *plan;          // Made by the last pass before selection: src/structure/plan.h.
 
     ValueId *interned; // A hash table of the blockless values that have no operands.
     uint32_t interned_capacity;
     uint32_t interned_count;
+    ValueId small_integers[64]; // The commonest of those, found with no hashing: i32 from 0 on.
+
+    bool may_have[IR_OP_COUNT]; // See ir_may_have.
 } Function;
 
 // A function with its arguments and no blocks.
@@ -124,6 +133,22 @@ static inline Block *ir_block(const Function *function, BlockId id) {
 
 static inline Value *ir_terminator(const Function *function, BlockId id) {
     return ir_value(function, vec_last(&ir_block(function, id)->body));
+}
+
+// False if no instruction has the operation, which lets a pass skip the function without a sweep.
+// Making a value sets it, and so does ir_set_op. The verifier checks it.
+static inline bool ir_may_have(const Function *function, Op op) {
+    return function->may_have[op];
+}
+
+// For a pass that has removed every instruction with the operation.
+static inline void ir_forget_op(Function *function, Op op) {
+    function->may_have[op] = false;
+}
+
+static inline void ir_set_op(Function *function, Value *value, Op op) {
+    value->op = (uint16_t)op;
+    function->may_have[op] = true;
 }
 
 // A value in no block, with room for its operands, which are NO_VALUE.
@@ -165,6 +190,8 @@ static inline bool value_is_asm_arithmetic(const Value *value) {
 
 // Whether the instruction must stay although nothing uses its result.
 static inline bool value_has_effects(const Value *value) {
+    if (op_is(value->op, PROPERTY_PURE))
+        return false;
     if (value->op == IR_LOAD || value->op == IR_BUFFER_LOAD)
         return (value->access.traits & ACCESS_VOLATILE) ||
                value->access.ordering > ORDERING_UNORDERED;
@@ -186,8 +213,9 @@ static inline ValueId ir_resolve(const Function *function, ValueId id) {
 }
 
 static inline void ir_resolve_operands(const Function *function, Value *user) {
-    for (uint32_t i = 0; i < user->operand_count; i++)
-        user->operands[i] = ir_resolve(function, user->operands[i]);
+    FOR_EACH_OPERAND (operand, user)
+        if (ir_value(function, *operand)->replacement)
+            *operand = ir_resolve_chain(function, *operand);
 }
 
 // Takes replaced values out of their blocks and resolves the operands of the rest.

@@ -1,6 +1,7 @@
 #include "ir/loops.h"
 
 #include "ir/cfg.h"
+#include "ir/graph_facts.h"
 
 // What the backward search learns, indexed by block.
 typedef struct {
@@ -55,14 +56,29 @@ static Nesting find_nesting(const Function *function, uint32_t *loop_count) {
     return nesting;
 }
 
-Loops find_loops(const Function *function) {
-    Arena *scratch = function->scratch;
+bool has_loops(const Function *function) {
+    for (BlockId block = 0; block < function->blocks.count; block++)
+        VEC_FOR_EACH (successor, &ir_block(function, block)->successors)
+            if (*successor <= block)
+                return true;
+    return false;
+}
+
+static Loops compute_loops(const Function *function) {
+    Arena *arena = function->arena;
     uint32_t block_count = function->blocks.count;
     Loops loops = {.count = 1,
-                   .innermost = NEW_ARRAY(scratch, LoopId, block_count),
-                   .blocks = NEW_UNINITIALISED(scratch, BlockId, block_count)};
+                   .innermost = NEW_ARRAY(arena, LoopId, block_count),
+                   .blocks = NEW_UNINITIALISED(arena, BlockId, block_count)};
+    if (!has_loops(function)) {
+        loops.loops = NEW(arena, Loop);
+        loops.loops[NO_LOOP] = (Loop){.end = 1, .block_count = block_count};
+        for (BlockId block = 0; block < block_count; block++)
+            loops.blocks[block] = block;
+        return loops;
+    }
     Nesting nesting = find_nesting(function, &loops.count);
-    loops.loops = NEW_UNINITIALISED(scratch, Loop, loops.count);
+    loops.loops = NEW_UNINITIALISED(arena, Loop, loops.count);
     // A loop's `end` and `block_count` grow as its members are met, and so give their places.
     loops.loops[NO_LOOP] = (Loop){.end = 1};
     for (BlockId block = 0; block < block_count; block++) {
@@ -89,13 +105,19 @@ Loops find_loops(const Function *function) {
     return loops;
 }
 
+Loops find_loops(const Function *function) {
+    GraphFacts *facts = current_graph_facts(function);
+    if (!facts->loops.count)
+        facts->loops = compute_loops(function);
+    return facts->loops;
+}
+
 static bool normalise_loop(Function *function, const Loops *loops, LoopId loop) {
     BlockId header = loops->loops[loop].header;
     IndexList entries = {0};
     IndexList latches = {0};
-    VEC_FOR_EACH (predecessor, &ir_block(function, header)->predecessors) {
+    VEC_FOR_EACH (predecessor, &ir_block(function, header)->predecessors)
         vec_push(function->scratch, *predecessor < header ? &entries : &latches, *predecessor);
-    }
     bool has_preheader =
         entries.count == 1 && ir_block(function, entries.items[0])->successors.count == 1;
     bool has_latch = latches.count == 1 && loops->innermost[latches.items[0]] == loop;

@@ -20,7 +20,7 @@ typedef struct {
     uint32_t block_count;
 } Loop;
 
-// The arrays live in the scratch arena.
+// The arrays are shared by all who ask: see ir/graph_facts.h.
 typedef struct {
     Loop *loops;
     uint32_t count;
@@ -30,6 +30,8 @@ typedef struct {
     BlockId *blocks;
 } Loops;
 
+// Whether any edge goes back. The graph need not be reducible.
+bool has_loops(const Function *function);
 Loops find_loops(const Function *function);
 
 static inline bool loop_contains(const Loops *loops, LoopId loop, BlockId block) {

@@ -3,6 +3,9 @@
 // - from a divergent branch to the phis of its joins, where lanes arrive by different ways;
 // - from a loop that lanes leave at different times to the users of its values outside it.
 //
+// One sweep in the order of the blocks finds nearly all of it. What comes round a loop is then
+// passed on through lists of users, which need hold only those that still seem uniform.
+//
 // Joins are found by giving each way out of the branch a label and carrying the labels forward, in
 // the order of Loops.blocks, until one block holds them all. A block that two labels reach is a
 // join. If the search leaves the loop before that, the loop is divergent, and its exits are then
@@ -18,12 +21,18 @@ enum {
 };
 
 typedef struct {
+    ValueId user;
+    uint32_t next; // Another use of the same value, or 0.
+} Use;
+
+typedef struct {
     const Function *function;
     const Loops *loops;
     Uniformity result;
 
-    uint32_t *first_user; // The users of value v are users[first_user[v]] up to first_user[v + 1].
-    ValueId *users;
+    IndexList seem_uniform; // The instructions that the sweep did not mark.
+    uint32_t *first_use;    // For each value, a place in `uses`, or 0.
+    VEC(Use) uses;
     IndexList value_work;
     IndexList loop_work;
 
@@ -41,7 +50,7 @@ static inline void mark_value(Analysis *analysis, ValueId id) {
     if (is_divergent(&analysis->result, id) ||
         op_is(ir_value(analysis->function, id)->op, PROPERTY_UNIFORM))
         return;
-    bitset_add(analysis->result.divergent_values, id);
+    analysis->result.divergent_values[id] = true;
     analysis->value_work.items[analysis->value_work.count++] = id;
 }
 
@@ -60,26 +69,18 @@ static inline bool is_source_of_divergence(const Function *function, const Value
     return op_is(value->op, PROPERTY_DIVERGENT);
 }
 
-static void note_users(Analysis *analysis, const IndexList *values) {
-    VEC_FOR_EACH (id, values) {
-        const Value *user = ir_value(analysis->function, *id);
-        for (uint32_t i = 0; i < user->operand_count; i++)
-            analysis->users[--analysis->first_user[user->operands[i]]] = *id;
-        if (is_source_of_divergence(analysis->function, user))
-            mark_value(analysis, *id);
-    }
-}
-
-static void find_users_and_sources(Analysis *analysis) {
+static void list_uses(Analysis *analysis) {
     const Function *function = analysis->function;
-    analysis->first_user = ir_count_uses(function);
-    for (ValueId id = 1; id <= function->value_count; id++)
-        analysis->first_user[id] += analysis->first_user[id - 1];
-    analysis->users =
-        NEW_UNINITIALISED(function->scratch, ValueId, analysis->first_user[function->value_count]);
-    VEC_FOR_EACH (block, &function->blocks) {
-        note_users(analysis, &block->phis);
-        note_users(analysis, &block->body);
+    analysis->first_use = NEW_ARRAY(function->scratch, uint32_t, function->value_count);
+    vec_reserve(function->scratch, &analysis->uses, 2 * analysis->seem_uniform.count);
+    vec_push(function->scratch, &analysis->uses, (Use){0});
+    VEC_FOR_EACH (id, &analysis->seem_uniform) {
+        FOR_EACH_OPERAND (operand, ir_value(function, *id)) {
+            if (is_divergent(&analysis->result, *operand))
+                mark_value(analysis, *id);
+            vec_push(function->scratch, &analysis->uses, (Use){*id, analysis->first_use[*operand]});
+            analysis->first_use[*operand] = analysis->uses.count - 1;
+        }
     }
 }
 
@@ -153,8 +154,8 @@ static void spread_from_branch(Analysis *analysis, BlockId block) {
 static void mark_users_outside(Analysis *analysis, LoopId loop, const IndexList *values) {
     analysis->budget -= values->count;
     VEC_FOR_EACH (id, values) {
-        for (uint32_t i = analysis->first_user[*id]; i < analysis->first_user[*id + 1]; i++) {
-            ValueId user = analysis->users[i];
+        for (uint32_t use = analysis->first_use[*id]; use; use = analysis->uses.items[use].next) {
+            ValueId user = analysis->uses.items[use].user;
             if (!loop_contains(analysis->loops, loop, ir_value(analysis->function, user)->block))
                 mark_value(analysis, user);
         }
@@ -206,12 +207,12 @@ static void spread_from_value(Analysis *analysis, ValueId id) {
     const Value *value = ir_value(analysis->function, id);
     if (value->op == IR_COND_BR && !analysis->has_given_up)
         spread_from_branch(analysis, value->block);
-    for (uint32_t i = analysis->first_user[id]; i < analysis->first_user[id + 1]; i++)
-        mark_value(analysis, analysis->users[i]);
+    for (uint32_t use = analysis->first_use[id]; use; use = analysis->uses.items[use].next)
+        mark_value(analysis, analysis->uses.items[use].user);
 }
 
 static void spread_by_users(Analysis *analysis) {
-    find_users_and_sources(analysis);
+    list_uses(analysis);
     while (analysis->value_work.count || analysis->loop_work.count) {
         if (analysis->budget < 0 && !analysis->has_given_up)
             give_up_searching(analysis);
@@ -223,35 +224,42 @@ static void spread_by_users(Analysis *analysis) {
 }
 
 static inline void mark_by_operands(Analysis *analysis, const IndexList *values) {
+    const Function *function = analysis->function;
+    bool *divergent = analysis->result.divergent_values;
+    IndexList rest = analysis->seem_uniform;
     VEC_FOR_EACH (id, values) {
-        const Value *user = ir_value(analysis->function, *id);
-        bool differs = is_source_of_divergence(analysis->function, user);
-        for (uint32_t i = 0; i < user->operand_count; i++)
-            differs |= is_divergent(&analysis->result, user->operands[i]);
-        if (differs)
-            mark_value(analysis, *id);
+        const Value *user = ir_value(function, *id);
+        bool differs = divergent[*id] | is_source_of_divergence(function, user);
+        FOR_EACH_OPERAND (operand, user)
+            differs |= divergent[*operand];
+        differs &= !op_is(user->op, PROPERTY_UNIFORM);
+        rest.items[rest.count] = *id;
+        rest.count += !differs;
+        divergent[*id] = differs;
     }
+    analysis->seem_uniform.count = rest.count;
 }
 
-// Without loops, all that can make a value divergent comes before it, so no users need be listed.
-// Returns false if the budget runs out. What it has marked is then still on the work list.
-static bool spread_forwards(Analysis *analysis) {
+// Once the budget has run out, the branches are left on the work list.
+static void spread_forwards(Analysis *analysis) {
     const Function *function = analysis->function;
-    for (BlockId id = 0; id < function->blocks.count && analysis->budget >= 0; id++) {
+    for (BlockId id = 0; id < function->blocks.count; id++) {
         const Block *block = ir_block(function, id);
         mark_by_operands(analysis, &block->phis);
         mark_by_operands(analysis, &block->body);
-        if (ir_terminator(function, id)->op == IR_COND_BR &&
-            is_divergent(&analysis->result, vec_last(&block->body)))
+        if (block->successors.count < 2 || !is_divergent(&analysis->result, vec_last(&block->body)))
+            continue;
+        if (analysis->budget >= 0)
             spread_from_branch(analysis, id);
+        else
+            analysis->value_work.items[analysis->value_work.count++] = vec_last(&block->body);
     }
-    return analysis->budget >= 0;
 }
 
 Uniformity find_uniformity(const Function *function, const Loops *loops) {
     Arena *scratch = function->scratch;
     uint32_t block_count = function->blocks.count;
-    Uniformity result = {bitset_new(scratch, function->value_count),
+    Uniformity result = {NEW_ARRAY(scratch, bool, function->value_count),
                          bitset_new(scratch, loops->count),
                          NEW_ARRAY(scratch, LoopId, loops->count)};
     ArenaMark mark = arena_mark(scratch);
@@ -264,10 +272,12 @@ Uniformity find_uniformity(const Function *function, const Loops *loops) {
                          .is_join = NEW_ARRAY(scratch, bool, block_count),
                          .budget = BASE_BUDGET + (int64_t)BUDGET_PER_VALUE * function->value_count};
     vec_reserve(scratch, &analysis.value_work, function->value_count);
+    vec_reserve(scratch, &analysis.seem_uniform, function->value_count);
     for (uint32_t place = 0; place < block_count; place++)
         analysis.place[loops->blocks[place]] = place;
     mark_arguments(&analysis);
-    if (loops->count > 1 || !spread_forwards(&analysis))
+    spread_forwards(&analysis);
+    if (loops->count > 1 || analysis.budget < 0)
         spread_by_users(&analysis);
     for (LoopId loop = 1; loop < loops->count; loop++)
         result.nearest_divergent[loop] = bitset_has(result.divergent_loops, loop)
@@ -275,6 +285,14 @@ Uniformity find_uniformity(const Function *function, const Loops *loops) {
                                              : result.nearest_divergent[loops->loops[loop].parent];
     arena_rewind(scratch, mark);
     return result;
+}
+
+bool is_divergent_on_demand(const Function *function, Uniformity *uniformity, ValueId value) {
+    if (!uniformity->divergent_values) {
+        Loops loops = find_loops(function);
+        *uniformity = find_uniformity(function, &loops);
+    }
+    return is_divergent(uniformity, value);
 }
 
 bool leaves_divergent_loop(const Loops *loops, const Uniformity *uniformity, BlockId from,

@@ -441,6 +441,8 @@ static bool number_instructions(Verifier *verifier, BlockId id, uint32_t *count)
             return blame_block(verifier, id,
                                "it lists a value that is replaced, repeated or not its own");
         verifier->order[instruction] = ++*count;
+        if (!ir_may_have(function, value->op))
+            return blame(verifier, instruction, "its operation was set without ir_set_op");
         if ((value->op == IR_PHI) != (i < phis))
             return blame(verifier, instruction,
                          "phis, and only they, go in a block's list of phis");

@@ -66,6 +66,8 @@ static bool seed(Inference *inference) {
             found = true;
         }
     }
+    if (!found && !ir_may_have(function, IR_ADDRSPACECAST))
+        return false;
     VEC_FOR_EACH (block, &function->blocks) {
         seed_list(inference, &block->phis);
         found |= seed_list(inference, &block->body);

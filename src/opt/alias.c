@@ -6,7 +6,7 @@ enum {
     MAX_FORK_WIDTH = 4,
 };
 
-static ValueId strip_arithmetic(const Function *function, ValueId pointer) {
+static inline ValueId strip_arithmetic(const Function *function, ValueId pointer) {
     pointer = ir_resolve(function, pointer);
     for (unsigned step = 0; step < MAX_STEPS; step++) {
         const Value *value = ir_value(function, pointer);
@@ -60,7 +60,7 @@ bool object_is_distinct(const Function *function, ValueId object) {
     return value->op == IR_ALLOCA;
 }
 
-Location locate_pointer(const Function *function, ValueId pointer, uint32_t size) {
+static inline Location strip_offsets(const Function *function, ValueId pointer, uint32_t size) {
     pointer = ir_resolve(function, pointer);
     Type type = ir_type(function, pointer);
     uint64_t offset = 0;
@@ -76,22 +76,33 @@ Location locate_pointer(const Function *function, ValueId pointer, uint32_t size
         offset += count * (uint64_t)value->scale;
         pointer = ir_resolve(function, value->operands[0]);
     }
-    return (Location){.object = underlying_object(function, pointer),
-                      .base = pointer,
+    return (Location){.base = pointer,
                       .offset = sign_extend(offset, type_element_bits(type) == 64 ? 64 : 32),
                       .size = size,
                       .space = type_address_space(type)};
 }
 
-Location locate_access(const Function *function, const Value *access) {
+Location locate_pointer(const Function *function, ValueId pointer, uint32_t size) {
+    Location location = strip_offsets(function, pointer, size);
+    location.object = underlying_object(function, location.base);
+    return location;
+}
+
+Location locate_bytes(const Function *function, const Value *access) {
     Type type = access->op == IR_STORE
                     ? ir_type(function, ir_resolve(function, access->operands[1]))
                     : access->type;
     uint64_t size = access->access.narrow_bytes ? access->access.narrow_bytes
                                                 : type_store_size(&function->module->types, type);
     Location location =
-        locate_pointer(function, access->operands[0], (uint32_t)MIN(size, UNKNOWN_SIZE));
+        strip_offsets(function, access->operands[0], (uint32_t)MIN(size, UNKNOWN_SIZE));
     location.offset = (int64_t)((uint64_t)location.offset + (uint64_t)access->access.offset);
+    return location;
+}
+
+Location locate_access(const Function *function, const Value *access) {
+    Location location = locate_bytes(function, access);
+    location.object = underlying_object(function, location.base);
     return location;
 }
 

@@ -25,6 +25,8 @@ bool object_is_distinct(const Function *function, ValueId object);
 Location locate_pointer(const Function *function, ValueId pointer, uint32_t size);
 // For a load, a store or an atomic; it minds `access.offset` and `access.narrow_bytes`.
 Location locate_access(const Function *function, const Value *access);
+// The same, without the search for the object, which is left unknown.
+Location locate_bytes(const Function *function, const Value *access);
 
 bool spaces_may_overlap(unsigned a, unsigned b);
 // Equal bases are taken to be equal addresses, so both must be of one iteration of any loop that

@@ -18,7 +18,7 @@ static ValueId read_constant_variable(Function *function, const Value *load) {
     if (type_is_aggregate(type) || type_is_vector(type) || type_bits(type) > 64 ||
         load->access.narrow_bytes)
         return NO_VALUE;
-    Location location = locate_access(function, load);
+    Location location = locate_bytes(function, load);
     const Value *base = ir_value(function, location.base);
     if (base->op != IR_GLOBAL)
         return NO_VALUE;

@@ -48,9 +48,13 @@ static void find_slots(Planner *planner) {
     VEC_FOR_EACH (block, &function->blocks) {
         VEC_FOR_EACH (id, &block->body) {
             const Value *value = ir_value(function, *id);
-            if (value->op != IR_ALLOCA || value->operand_count || value->slot.size == 0 ||
-                value->slot.size > MAX_SLOT_BYTES)
+            if (value->op != IR_ALLOCA)
                 continue;
+            if (value->operand_count || value->slot.size == 0 ||
+                value->slot.size > MAX_SLOT_BYTES) {
+                plan->leaves_allocas = true;
+                continue;
+            }
             if (!plan->pointers) {
                 plan->pointer_count = function->value_count;
                 plan->pointers = NEW_ARRAY(function->scratch, SlotPointer, plan->pointer_count);
@@ -276,6 +280,7 @@ CellPlan plan_cells(const Function *function, bool takes_indexed) {
     make_cuts(&planner);
     VEC_FOR_EACH (slot, &planner.plan.slots) {
         slot->stays = slot->stays || (slot->indexed_type && !can_be_indexed(slot));
+        planner.plan.leaves_allocas |= slot->stays;
         if (!slot->stays)
             make_cells(&planner, slot);
     }

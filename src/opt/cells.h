@@ -40,6 +40,7 @@ typedef struct {
     SlotPointer *pointers; // For each value.
     uint32_t pointer_count;
     IndexList accesses; // The instructions that read or write a slot.
+    bool leaves_allocas;
 } CellPlan;
 
 // There are no cells if no alloca can go. The plan lives in the scratch arena.

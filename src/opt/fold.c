@@ -4,7 +4,7 @@
 enum {
     MAX_RULE_DEPTH = 16, // Rules build with the folder, so they nest.
     MAX_MODEL_OPERANDS = 4,
-    FIRST_TABLE_CAPACITY = 64,
+    FIRST_TABLE_CAPACITY = 256,
     FLAGS_OF_MEANING = FLAG_UNSIGNED_INDEX | FLAG_KEEPS_DENORMALS,
 };
 
@@ -13,18 +13,18 @@ typedef struct NumberedValue {
     ValueId id;
 } NumberedValue;
 
-static uint32_t hash_operation(const Value *value) {
+// The order of the first two operands does not count, which spares asking whether they commute.
+static inline uint32_t hash_operation(const Value *value) {
     uint64_t hash = value->op | (uint64_t)value->predicate << 16 | (uint64_t)value->type << 32;
     hash = hash_mix(hash, value->bits);
-    uint32_t next = 0;
-    if (op_is(value->op, PROPERTY_COMMUTATIVE)) {
-        ValueId a = value->operands[0];
-        ValueId b = value->operands[1];
-        hash = hash_mix(hash, (uint64_t)MIN(a, b) << 32 | MAX(a, b));
-        next = 2;
-    }
-    for (; next < value->operand_count; next++)
-        hash = hash_mix(hash, value->operands[next]);
+    uint32_t count = value->operand_count;
+    if (UNLIKELY(count == 0))
+        return (uint32_t)hash;
+    ValueId a = value->operands[0];
+    ValueId b = value->operands[count > 1];
+    hash = hash_mix(hash, (uint64_t)MIN(a, b) << 32 | MAX(a, b));
+    for (uint32_t i = 2; i < count; i++)
+        hash = hash_mix(hash, value->operands[i]);
     return (uint32_t)hash;
 }
 
@@ -62,8 +62,8 @@ void folder_reserve(Folder *folder, uint32_t count) {
 }
 
 // The entry of an equal operation, or the empty one where it belongs.
-static NumberedValue *find_entry(Folder *folder, const Value *value, uint32_t hash) {
-    if (folder->numbered_count >= folder->numbered_capacity / 2)
+static ALWAYS_INLINE NumberedValue *find_entry(Folder *folder, const Value *value, uint32_t hash) {
+    if (UNLIKELY(folder->numbered_count >= folder->numbered_capacity / 2))
         folder_reserve(folder, 2 * folder->numbered_count + 1);
     uint32_t mask = folder->numbered_capacity - 1;
     for (uint32_t slot = hash & mask;; slot = (slot + 1) & mask) {
@@ -95,10 +95,9 @@ static void intersect_flags(Folder *folder, Value *older, const Value *newer) {
         known_bits_forget(&folder->known);
 }
 
-static void put_constant_on_the_right(const Folder *folder, Value *value) {
+static void put_constant_on_the_right(Value *value) {
     bool is_compare = value->op == IR_ICMP || value->op == IR_FCMP;
-    if ((!is_compare && !op_is(value->op, PROPERTY_COMMUTATIVE)) ||
-        !value_is_constant(operand_of(folder, value, 0)))
+    if (!is_compare && !op_is(value->op, PROPERTY_COMMUTATIVE))
         return;
     ValueId constant = value->operands[0];
     value->operands[0] = value->operands[1];
@@ -115,8 +114,7 @@ static bool has_constant_operands(const Folder *folder, const Value *value) {
 }
 
 static ValueId evaluate(Folder *folder, const Value *value) {
-    if (value->operand_count == 0 || !has_constant_operands(folder, value) ||
-        !is_small_scalar(value->type))
+    if (!has_constant_operands(folder, value) || !is_small_scalar(value->type))
         return NO_VALUE;
     Function *function = folder_function(folder);
     if (value->op == IR_BITCAST)
@@ -193,7 +191,7 @@ static ValueId apply_rules(Folder *folder, const Value *value) {
     }
 }
 
-static ValueId append(Folder *folder, const Value *value, ValueId id) {
+static inline ValueId append(Folder *folder, const Value *value, ValueId id) {
     if (!id) {
         Function *function = folder_function(folder);
         id = ir_clone_value(function, value);
@@ -207,10 +205,12 @@ static ValueId append(Folder *folder, const Value *value, ValueId id) {
 static ValueId fold_value(Folder *folder, Value *value, ValueId id) {
     if (!op_is(value->op, PROPERTY_PURE))
         return append(folder, value, id);
-    ValueId simpler = evaluate(folder, value);
-    if (simpler)
-        return simpler;
-    put_constant_on_the_right(folder, value);
+    if (value->operand_count && value_is_constant(operand_of(folder, value, 0))) {
+        ValueId constant = evaluate(folder, value);
+        if (constant)
+            return constant;
+        put_constant_on_the_right(value);
+    }
 
     // What is in the table has been through the rules, so looking first saves their time.
     uint32_t hash = hash_operation(value);
@@ -223,7 +223,7 @@ static ValueId fold_value(Folder *folder, Value *value, ValueId id) {
     if (folder->depth < MAX_RULE_DEPTH) {
         uint32_t count_before = folder->numbered_count;
         folder->depth++;
-        simpler = apply_rules(folder, value);
+        ValueId simpler = apply_rules(folder, value);
         if (!simpler && value->type == TYPE_I64 && folder->mode == FOLD_GENERIC)
             simpler = narrow_operation(folder, value);
         folder->depth--;
@@ -254,30 +254,34 @@ ValueId fold_number(Folder *folder, ValueId id) {
     return id;
 }
 
-static ValueId fold_description(Folder *folder, Value description, const ValueId *operands) {
+// The operands are copied, since the folder may commute them.
+static ALWAYS_INLINE ValueId fold_description(Folder *folder, Value *description,
+                                              const ValueId *operands) {
     ValueId few[MAX_MODEL_OPERANDS];
-    uint32_t count = description.operand_count;
-    description.operands =
-        count <= MAX_MODEL_OPERANDS
-            ? few
-            : NEW_UNINITIALISED(folder_function(folder)->scratch, ValueId, count);
+    uint32_t count = description->operand_count;
+    ValueId *copy = count <= MAX_MODEL_OPERANDS
+                        ? few
+                        : NEW_UNINITIALISED(folder_function(folder)->scratch, ValueId, count);
     for (uint32_t i = 0; i < count; i++)
-        description.operands[i] = operands[i];
-    description.block = NO_BLOCK;
-    description.replacement = NO_VALUE;
-    return fold_value(folder, &description, NO_VALUE);
+        copy[i] = operands[i];
+    description->operands = copy;
+    description->block = NO_BLOCK;
+    description->replacement = NO_VALUE;
+    ValueId result = fold_value(folder, description, NO_VALUE);
+    description->operands = NULL;
+    return result;
 }
 
 ValueId fold_operation(Folder *folder, Op op, Type type, const ValueId *operands, uint32_t count,
                        unsigned flags) {
     Value description = {.op = op, .flags = (uint16_t)flags, .type = type, .operand_count = count};
-    return fold_description(folder, description, operands);
+    return fold_description(folder, &description, operands);
 }
 
 ValueId fold_like(Folder *folder, const Value *model, Type type, const ValueId *operands) {
     Value description = *model;
     description.type = type;
-    return fold_description(folder, description, operands);
+    return fold_description(folder, &description, operands);
 }
 
 static Type type_of(const Folder *folder, ValueId id) {
@@ -324,7 +328,7 @@ ValueId fold_compare(Folder *folder, unsigned predicate, ValueId left, ValueId r
                          .type = vector_type(TYPE_I1, type_length(type)),
                          .operand_count = 2,
                          .predicate = (uint8_t)predicate};
-    return fold_description(folder, description, (ValueId[]){left, right});
+    return fold_description(folder, &description, (ValueId[]){left, right});
 }
 
 ValueId fold_compare_with_constant(Folder *folder, unsigned predicate, ValueId left,
@@ -356,7 +360,7 @@ ValueId fold_ptradd(Folder *folder, ValueId pointer, ValueId index, int64_t scal
                          .type = type_of(folder, pointer),
                          .operand_count = 2,
                          .scale = scale};
-    return fold_description(folder, description, (ValueId[]){pointer, index});
+    return fold_description(folder, &description, (ValueId[]){pointer, index});
 }
 
 ValueId fold_offset(Folder *folder, ValueId pointer, int64_t bytes, unsigned flags) {

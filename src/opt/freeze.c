@@ -111,6 +111,8 @@ ValueId thaw_value(Thaw *thaw, ValueId frozen) {
 }
 
 void thaw_all(Function *function) {
+    if (!ir_may_have(function, IR_FREEZE))
+        return;
     Thaw thaw = {.function = function, .is_final = true};
     VEC_FOR_EACH (block, &function->blocks) {
         VEC_FOR_EACH (id, &block->body) {

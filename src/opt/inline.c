@@ -132,7 +132,7 @@ static ValueId join_returns(Function *function, const Copy *copy, BlockId next, 
             continue;
         if (terminator->operand_count)
             vec_push(function->arena, &results, terminator->operands[0]);
-        terminator->op = IR_BR;
+        ir_set_op(function, terminator, IR_BR);
         terminator->operand_count = 0;
         cfg_add_edge(function, id, next);
     }
@@ -201,6 +201,8 @@ static void inline_in_block(Inliner *inliner, BlockId block) {
 }
 
 void inline_calls(Function *function) {
+    if (!ir_may_have(function, IR_CALL))
+        return;
     const CallChain root = {(GlobalId)(function->global - function->module->globals.items), NULL,
                             0};
     Inliner inliner = {

@@ -5,13 +5,15 @@ typedef struct {
     int64_t max;
 } Range;
 
-Known known_refined(Known known) {
-    uint64_t mask = low_bits(known.width);
+// Every result comes through here, and a call would copy it twice.
+static ALWAYS_INLINE Known refined(Known known) {
+    unsigned spare = 64 - known.width;
+    uint64_t mask = UINT64_MAX >> spare;
     uint64_t sign = mask ^ mask >> 1;
     known.zeros &= mask;
     known.ones &= mask;
-    int64_t least = sign_extend(known.ones | (sign & ~known.zeros), known.width);
-    int64_t most = sign_extend(~known.zeros & ~(sign & ~known.ones), known.width);
+    int64_t least = (int64_t)((known.ones | (sign & ~known.zeros)) << spare) >> spare;
+    int64_t most = (int64_t)((~known.zeros & ~(sign & ~known.ones)) << spare) >> spare;
     known.min = MAX(known.min, least);
     known.max = MIN(known.max, most);
 
@@ -23,21 +25,25 @@ Known known_refined(Known known) {
     return known;
 }
 
+Known known_refined(Known known) {
+    return refined(known);
+}
+
 Known known_range(int64_t min, int64_t max, unsigned width) {
-    return known_refined((Known){0, 0, min, max, width});
+    return refined((Known){0, 0, min, max, width});
 }
 
 static Known from_bits(uint64_t zeros, uint64_t ones, unsigned width) {
-    return known_refined((Known){zeros, ones, INT64_MIN, INT64_MAX, width});
+    return refined((Known){zeros, ones, INT64_MIN, INT64_MAX, width});
 }
 
 // Adds the knowledge that the value is at most `max`, read as unsigned.
-static Known at_most(Known known, uint64_t max) {
+static inline Known at_most(Known known, uint64_t max) {
     if (max <= (uint64_t)signed_max(known.width)) {
         known.min = MAX(known.min, 0);
         known.max = MIN(known.max, (int64_t)max);
     }
-    return known_refined(known);
+    return refined(known);
 }
 
 Known known_either(Known a, Known b) {
@@ -55,7 +61,7 @@ Known known_resized(Op op, Known source, unsigned width) {
         result.min = (int64_t)known_unsigned_min(source);
         result.max = (int64_t)known_unsigned_max(source);
     }
-    return known_refined(result);
+    return refined(result);
 }
 
 // Beyond 64 bits it gives the nearest number, and notes the overflow.
@@ -75,7 +81,7 @@ static int64_t saturating(Op op, int64_t a, int64_t b, bool *overflowed) {
 }
 
 // Finds the range of the mathematical result, and says whether it fits the width.
-static bool exact_range(Op op, Known left, Known right, Range *range) {
+static ALWAYS_INLINE bool exact_range(Op op, Known left, Known right, Range *range) {
     bool overflowed = false;
     if (op == IR_SHL) {
         if (right.min < 0 || right.max >= MIN(left.width, 63)) {
@@ -157,7 +163,7 @@ static Known of_arithmetic(Op op, Known left, Known right, unsigned flags) {
         result.min = range.min;
         result.max = range.max;
     }
-    return known_refined(result);
+    return refined(result);
 }
 
 static Known of_right_shift(Op op, Known left, Known amount) {
@@ -172,7 +178,7 @@ static Known of_right_shift(Op op, Known left, Known amount) {
         }
         result.min = left.min >> (left.min < 0 ? amount.min : amount.max);
         result.max = left.max >> (left.max < 0 ? amount.max : amount.min);
-        return known_refined(result);
+        return refined(result);
     }
     if (known_is_constant(amount)) {
         result.zeros = ~(known_possible_ones(left) >> amount.min);
@@ -218,7 +224,7 @@ static Known of_logic(Op op, Known left, Known right) {
     }
     if (left.min >= 0 && right.min >= 0)
         return at_most(result, (uint64_t)left.max + (uint64_t)right.max);
-    return known_refined(result);
+    return refined(result);
 }
 
 static Known of_extremum(Op op, Known left, Known right) {
@@ -229,7 +235,7 @@ static Known of_extremum(Op op, Known left, Known right) {
         result.min = MAX(left.min, right.min);
     else if (op == IR_UMIN)
         return at_most(result, MIN(known_unsigned_max(left), known_unsigned_max(right)));
-    return known_refined(result);
+    return refined(result);
 }
 
 Known known_binary(Op op, Known left, Known right, unsigned flags) {

@@ -10,16 +10,23 @@ enum {
     LANES_PER_MASK_WORD = 32,
 };
 
-static Known query(KnownBits *cache, ValueId id, unsigned depth);
+static Known work_out(KnownBits *cache, ValueId id, unsigned depth);
 
-static bool is_tracked(Type type) {
-    return (type_is_integer(type) || type_is_pointer(type)) && !type_is_vector(type) &&
-           type_bits(type) <= 64;
+static ALWAYS_INLINE Known query(KnownBits *cache, ValueId id, unsigned depth) {
+    id = ir_resolve(cache->function, id);
+    if (id < cache->slot_count && cache->slots[id] > cache->first_valid)
+        return cache->facts.items[cache->slots[id] - 1];
+    return work_out(cache, id, depth);
+}
+
+static inline bool is_tracked(Type type) {
+    return type == TYPE_I32 || ((type_is_integer(type) || type_is_pointer(type)) &&
+                                !type_is_vector(type) && type_bits(type) <= 64);
 }
 
 // During an expansion an operand may be missing, or stand for a value of another type.
-static Known operand_at_width(KnownBits *cache, const Value *user, uint32_t index, unsigned width,
-                              unsigned depth) {
+static inline Known operand_at_width(KnownBits *cache, const Value *user, uint32_t index,
+                                     unsigned width, unsigned depth) {
     Known known = query(cache, user->operands[index], depth);
     return known.width == width ? known : known_nothing(width);
 }
@@ -246,11 +253,11 @@ static void make_room(KnownBits *cache) {
         memcpy(slots, cache->slots, cache->slot_count * sizeof *slots);
     cache->slots = slots;
     cache->slot_count = count;
+    vec_reserve(function->scratch, &cache->facts, count / 4);
 }
 
-static Known query(KnownBits *cache, ValueId id, unsigned depth) {
+static Known work_out(KnownBits *cache, ValueId id, unsigned depth) {
     const Function *function = cache->function;
-    id = ir_resolve(function, id);
     const Value *value = ir_value(function, id);
     if (!is_tracked(value->type))
         return known_nothing(64);
@@ -259,8 +266,6 @@ static Known query(KnownBits *cache, ValueId id, unsigned depth) {
         return known_constant(value->bits, width);
     if (id >= cache->slot_count)
         make_room(cache);
-    if (cache->slots[id] > cache->first_valid)
-        return cache->facts.items[cache->slots[id] - 1];
     if (depth == MAX_DEPTH)
         return known_nothing(width);
 

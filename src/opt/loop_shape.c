@@ -1,15 +1,10 @@
 #include "opt/loop_shape.h"
 
 Loops find_normalised_loops(Function *function) {
-    for (BlockId block = 0; block < function->blocks.count; block++) {
-        VEC_FOR_EACH (successor, &ir_block(function, block)->successors) {
-            if (*successor <= block) {
-                normalise_loops(function);
-                return find_loops(function);
-            }
-        }
-    }
-    return (Loops){.count = 1};
+    if (!has_loops(function))
+        return (Loops){.count = 1};
+    normalise_loops(function);
+    return find_loops(function);
 }
 
 LoopShape loop_shape(const Function *function, const Loops *loops, LoopId id) {

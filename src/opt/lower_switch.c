@@ -133,6 +133,8 @@ static void lower_switch(Function *function, BlockId block, Known tested) {
 }
 
 void lower_switches(Function *function) {
+    if (!ir_may_have(function, IR_SWITCH))
+        return;
     // Lowering takes edges away for a while, so the ranges are all found first.
     KnownBits known = {.function = function};
     IndexList blocks = {0};

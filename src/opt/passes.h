@@ -23,5 +23,7 @@ void sink_into_branches(Function *function);
 void simplify_legal(Function *function);
 // Removes constant branches and needless blocks, and makes no selects.
 void tidy_cfg(Function *function);
+// The same for just before `simplify`, which resolves all operands anyway.
+void tidy_cfg_unresolved(Function *function);
 
 #endif

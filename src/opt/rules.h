@@ -76,7 +76,8 @@ static inline bool is_all_ones(const Value *value) {
 }
 
 static inline bool is_small_scalar(Type type) {
-    return !type_is_aggregate(type) && !type_is_vector(type) && type_bits(type) <= 64;
+    return type == TYPE_I32 || type == TYPE_F32 ||
+           (!type_is_aggregate(type) && !type_is_vector(type) && type_bits(type) <= 64);
 }
 
 // Whether the value is `op` with a constant on the right, which is then stored.

@@ -23,8 +23,8 @@ static ValueId incoming(const Function *function, const Value *phi, uint32_t pos
     return ir_resolve(function, phi->operands[position]);
 }
 
-static void make_unconditional(Value *branch) {
-    branch->op = IR_BR;
+static void make_unconditional(Function *function, Value *branch) {
+    ir_set_op(function, branch, IR_BR);
     branch->operand_count = 0;
 }
 
@@ -46,7 +46,7 @@ static bool fold_constant_branch(Function *function, BlockId block) {
     else
         return false;
     cfg_remove_edge(function, block, targets[untaken]);
-    make_unconditional(branch);
+    make_unconditional(function, branch);
     return true;
 }
 
@@ -199,7 +199,7 @@ static void flatten_diamond(Function *function, const Diamond *diamond) {
                 build_select(&builder, branch->operands[0], if_true, if_false);
     }
     builder_place(&builder, branch_id);
-    make_unconditional(branch);
+    make_unconditional(function, branch);
 
     cfg_remove_edge(function, diamond->last[1], diamond->join);
     cfg_replace_predecessor(function, diamond->join, diamond->last[0], head);
@@ -303,7 +303,7 @@ static void merge_triangles(Function *function, const Diamond *first, const Diam
     end->phis.count = 0;
     cfg_remove_edge(function, arm, second->join);
     cfg_remove_edge(function, second->head, arm);
-    make_unconditional(ir_terminator(function, second->head));
+    make_unconditional(function, ir_terminator(function, second->head));
     *ir_block(function, arm) = (Block){0};
 }
 
@@ -359,19 +359,25 @@ static bool run_round(Tidier *tidier) {
     return changed;
 }
 
-static void tidy(Function *function, bool makes_selects) {
+// Returns whether it replaced values.
+static bool tidy(Function *function, bool makes_selects) {
     Tidier tidier = {.function = function, .makes_selects = makes_selects};
     for (unsigned round = 0; round < MAX_ROUNDS && function->blocks.count > 1; round++)
         if (!run_round(&tidier))
             break;
-    if (tidier.replaced_values)
-        ir_resolve_all(function);
+    return tidier.replaced_values;
 }
 
 void simplify_cfg(Function *function) {
-    tidy(function, true);
+    if (tidy(function, true))
+        ir_resolve_all(function);
 }
 
 void tidy_cfg(Function *function) {
+    if (tidy(function, false))
+        ir_resolve_all(function);
+}
+
+void tidy_cfg_unresolved(Function *function) {
     tidy(function, false);
 }

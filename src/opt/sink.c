@@ -20,25 +20,33 @@ typedef struct {
     UseSpan *spans;
 } Sinker;
 
-static void note_use(Sinker *sinker, ValueId id, BlockId block) {
-    UseSpan *span = &sinker->spans[id];
-    span->inverted_least = MAX(span->inverted_least, ~sinker->dominators.rank[block]);
-    span->greatest = MAX(span->greatest, sinker->dominators.rank[block]);
+static inline void note_use(UseSpan *span, uint32_t rank) {
+    span->inverted_least = MAX(span->inverted_least, ~rank);
+    span->greatest = MAX(span->greatest, rank);
 }
 
-static bool can_receive(const Sinker *sinker, BlockId block, BlockId successor) {
-    return ir_block(sinker->function, successor)->predecessors.count == 1 &&
-           sinker->loops.innermost[successor] == sinker->loops.innermost[block];
+static bool can_receive(const Function *function, const Loops *loops, BlockId block,
+                        BlockId successor) {
+    return ir_block(function, successor)->predecessors.count == 1 &&
+           loops->innermost[successor] == loops->innermost[block];
+}
+
+static bool has_side_to_sink_into(const Function *function, const Loops *loops, BlockId block) {
+    const IndexList *sides = &ir_block(function, block)->successors;
+    return sides->count == 2 && (can_receive(function, loops, block, sides->items[0]) ||
+                                 can_receive(function, loops, block, sides->items[1]));
 }
 
 // The successor that dominates all uses of the value, or else the block itself.
 static BlockId choose_home(const Sinker *sinker, BlockId block, ValueId id) {
     UseSpan span = sinker->spans[id];
+    if (~span.inverted_least == sinker->dominators.rank[block])
+        return block;
     VEC_FOR_EACH (successor, &ir_block(sinker->function, block)->successors) {
         uint32_t rank = sinker->dominators.rank[*successor];
         if (~span.inverted_least >= rank &&
             span.greatest - rank < sinker->dominators.size[*successor] &&
-            can_receive(sinker, block, *successor))
+            can_receive(sinker->function, &sinker->loops, block, *successor))
             return *successor;
     }
     return block;
@@ -63,41 +71,62 @@ static void distribute(Function *function, BlockId block) {
 
 // A hidden argument comes with the others, and anywhere later would be waited for again.
 static bool loads_hidden_argument(const Function *function, const Value *load) {
-    return ir_value(function, locate_access(function, load).base)->op == IR_IMPLICITARG_PTR;
+    return ir_value(function, locate_bytes(function, load).base)->op == IR_IMPLICITARG_PTR;
 }
 
-static void sink_from_block(Sinker *sinker, BlockId id) {
+static inline void note_uses(const Sinker *sinker, const Value *user) {
+    uint32_t rank = sinker->dominators.rank[user->block];
+    FOR_EACH_OPERAND (operand, user)
+        note_use(&sinker->spans[*operand], rank);
+}
+
+static void sink_from_block(const Sinker *sinker, BlockId id) {
     Function *function = sinker->function;
-    const Block *block = ir_block(function, id);
+    const IndexList body = ir_block(function, id)->body;
     bool memory_is_settled = true;
     bool moved = false;
-    for (uint32_t i = block->body.count; i-- > 0;) {
-        Value *value = ir_value(function, block->body.items[i]);
-        bool is_movable = op_is(value->op, PROPERTY_PURE) ||
-                          (value->op == IR_LOAD && memory_is_settled && access_is_plain(value) &&
-                           !loads_hidden_argument(function, value));
-        if (!is_movable)
-            memory_is_settled &= op_is(value->op, PROPERTY_TERMINATOR) || !value_has_effects(value);
-        else if (block->successors.count == 2)
-            value->block = choose_home(sinker, id, block->body.items[i]);
-        moved |= value->block != id;
-        for (uint32_t j = 0; j < value->operand_count; j++)
-            note_use(sinker, value->operands[j], value->block);
+    for (uint32_t i = body.count; i-- > 0;) {
+        Value *value = ir_value(function, body.items[i]);
+        if (op_is(value->op, PROPERTY_PURE) ||
+            (value->op == IR_LOAD && memory_is_settled && access_is_plain(value))) {
+            BlockId home = choose_home(sinker, id, body.items[i]);
+            if (home != id && (value->op != IR_LOAD || !loads_hidden_argument(function, value))) {
+                value->block = home;
+                moved = true;
+            }
+        } else if (!op_is(value->op, PROPERTY_TERMINATOR) && value_has_effects(value)) {
+            memory_is_settled = false;
+        }
+        note_uses(sinker, value);
     }
     if (moved)
         distribute(function, id);
 }
 
 void sink_into_branches(Function *function) {
-    if (function->blocks.count == 1)
+    uint32_t count = function->blocks.count;
+    if (count == 1)
         return;
-    Sinker sinker = {function, find_dominators(function), find_loops(function),
+    Loops loops = find_loops(function);
+    BlockId first = 0;
+    while (first < count && !has_side_to_sink_into(function, &loops, first))
+        first++;
+    if (first == count)
+        return;
+
+    Sinker sinker = {function, find_dominators(function), loops,
                      NEW_ARRAY(function->scratch, UseSpan, function->value_count)};
     VEC_FOR_EACH (block, &function->blocks)
         VEC_FOR_EACH (phi, &block->phis)
             for (uint32_t i = 0; i < block->predecessors.count; i++)
-                note_use(&sinker, ir_value(function, *phi)->operands[i],
-                         block->predecessors.items[i]);
-    for (BlockId block = function->blocks.count; block-- > 0;)
-        sink_from_block(&sinker, block);
+                note_use(&sinker.spans[ir_value(function, *phi)->operands[i]],
+                         sinker.dominators.rank[block->predecessors.items[i]]);
+    for (BlockId block = count; block-- > first;) {
+        if (has_side_to_sink_into(function, &loops, block)) {
+            sink_from_block(&sinker, block);
+            continue;
+        }
+        VEC_FOR_EACH (id, &ir_block(function, block)->body)
+            note_uses(&sinker, ir_value(function, *id));
+    }
 }

@@ -252,6 +252,8 @@ static void declare_access(Promoter *promoter, const Value *access) {
 
 // Returns whether any alloca went.
 static bool promote(Function *function, bool takes_indexed) {
+    if (!ir_may_have(function, IR_ALLOCA))
+        return false;
     Promoter promoter = {.function = function, .plan = plan_cells(function, takes_indexed)};
     if (promoter.plan.cells.count == 0)
         return false;
@@ -274,6 +276,8 @@ static bool promote(Function *function, bool takes_indexed) {
         variables_leave_block(variables);
     }
     ir_resolve_phis(function);
+    if (!promoter.plan.leaves_allocas)
+        ir_forget_op(function, IR_ALLOCA);
     return true;
 }
 

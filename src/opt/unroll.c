@@ -56,7 +56,7 @@ typedef struct {
     Loops loops;
     LoopShape shape;
     uint8_t *fates;
-    ValueId *copies; // For each value of the loop, its twin in the newest iteration.
+    ValueId *copies; // For each value of the loop, its twin in the newest iteration; else 0.
     BlockId *block_copies;
     Builder builder;
 } Unroller;
@@ -198,14 +198,14 @@ static uint32_t choose_factor(Unroller *unroller, uint64_t trips) {
 }
 
 static ValueId copy_of(const Unroller *unroller, ValueId id) {
-    return is_inside(unroller, ir_value(unroller->function, id)) ? unroller->copies[id] : id;
+    return unroller->copies[id] ? unroller->copies[id] : id;
 }
 
 static ValueId copy_value(Unroller *unroller, ValueId id) {
     ValueId copy_id = ir_clone_value(unroller->function, ir_value(unroller->function, id));
-    Value *copy = ir_value(unroller->function, copy_id);
-    for (uint32_t i = 0; i < copy->operand_count; i++)
-        copy->operands[i] = copy_of(unroller, copy->operands[i]);
+    const Value *copy = ir_value(unroller->function, copy_id);
+    FOR_EACH_OPERAND (operand, copy)
+        *operand = copy_of(unroller, *operand);
     return unroller->copies[id] = copy_id;
 }
 
@@ -376,6 +376,7 @@ static ChoiceList choose_loops(Unroller *unroller) {
     return choices;
 }
 
+// Operands are left unresolved, for the sweep that follows.
 static bool run_round(Function *function) {
     Unroller unroller = {.function = function, .loops = find_normalised_loops(function)};
     ChoiceList choices = choose_loops(&unroller);
@@ -389,13 +390,12 @@ static bool run_round(Function *function) {
             unroll(&unroller, choice->factor, choice->trips);
     }
     cfg_sort(function);
-    ir_resolve_all(function);
     return true;
 }
 
 void unroll_loops(Function *function) {
     for (unsigned round = 0; round < MAX_ROUNDS && run_round(function); round++) {
-        tidy_cfg(function);
+        tidy_cfg_unresolved(function);
         simplify(function);
     }
 }

@@ -107,7 +107,7 @@ static bool run_round(Function *function) {
 }
 
 void form_vector_phis(Function *function) {
-    if (function->blocks.count == 1 || !run_round(function))
+    if (!ir_may_have(function, IR_PHI) || !ir_may_have(function, IR_BUILD) || !run_round(function))
         return;
     for (unsigned round = 1; round < MAX_ROUNDS && run_round(function); round++)
         continue;

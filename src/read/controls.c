@@ -105,7 +105,7 @@ static bool fold_branch(Function *function, BlockId id) {
     for (uint32_t i = successors->count; i-- > 0;)
         if (i != taken)
             cfg_remove_edge(function, id, successors->items[i]);
-    branch->op = IR_BR;
+    ir_set_op(function, branch, IR_BR);
     branch->operand_count = 0;
     branch->bits = 0;
     return true;

@@ -93,7 +93,7 @@ static inline Value *selector_value(const Selector *selector, ValueId id) {
 }
 
 static inline bool selector_is_divergent(const Selector *selector, ValueId id) {
-    return bitset_has(selector->ir->plan->divergent_values, id);
+    return selector->ir->plan->divergent_values[id];
 }
 
 // The value if it is this operation, in this block, and used once, so that folding it into its

@@ -11,6 +11,7 @@
 #include "ir/builder.h"
 #include "ir/cfg.h"
 #include "ir/dominators.h"
+#include "ir/loops.h"
 
 enum {
     NESTING_ROUNDS = 4
@@ -25,14 +26,6 @@ typedef struct {
     BlockId *reaches;
     BlockId *cycle;
 } Round;
-
-static bool has_backward_edge(const Function *function) {
-    for (BlockId block = 0; block < function->blocks.count; block++)
-        VEC_FOR_EACH (successor, &ir_block(function, block)->successors)
-            if (*successor < block)
-                return true;
-    return false;
-}
 
 static bool heads_irreducible_cycle(const Round *round, BlockId header) {
     VEC_FOR_EACH (predecessor, &ir_block(round->function, header)->predecessors)
@@ -178,7 +171,7 @@ static bool mend_outermost_cycles(Function *function, bool flattens) {
 }
 
 void make_reducible(Function *function) {
-    if (!has_backward_edge(function))
+    if (!has_loops(function))
         return;
     ArenaMark mark = arena_mark(function->scratch);
     for (unsigned round = 0; mend_outermost_cycles(function, round >= NESTING_ROUNDS); round++) {

@@ -237,7 +237,7 @@ static void plan_block(Planner *planner, BlockId id) {
     if (block->successors.count == 1) {
         plan_jump(planner, id, block->successors.items[0]);
     } else if (block->successors.count == 2 &&
-               bitset_has(planner->plan->divergent_values, vec_last(&block->body))) {
+               planner->plan->divergent_values[vec_last(&block->body)]) {
         plan_parting(planner, id, block->successors.items);
     } else {
         VEC_FOR_EACH (successor, &block->successors)

@@ -34,8 +34,8 @@ typedef struct {
 
 typedef struct WavePlan {
     BlockPlan *blocks;
-    // A conditional branch is in this set if the wave must treat it as parting its lanes.
-    uint64_t *divergent_values;
+    // A conditional branch counts if the wave must treat it as parting its lanes.
+    bool *divergent_values;
 } WavePlan;
 
 // Renumbers the blocks and fills in plan->blocks. `leaves_apart` holds the terminators of the

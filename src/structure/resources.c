@@ -42,6 +42,8 @@ static bool note_varying_operands(Serialiser *pass, ValueId id) {
     const Value *value = ir_value(function, id);
     if (!op_is_buffer_access(value->op) && !op_is_image_access(value->op) && value->op != IR_CALL)
         return false;
+    if (!is_divergent(pass->uniformity, id))
+        return false;
     bool any = false;
     for (unsigned i = 0; i < (value->op == IR_CALL ? 1 : COUNT_OF(scalar_operands)); i++) {
         ValueId operand = *scalar_operand(value, i);
@@ -157,13 +159,16 @@ static void build_loop(Serialiser *pass, ValueId id) {
 
 bool loop_over_varying_resources(Function *function, const Loops *loops,
                                  const Uniformity *uniformity) {
+    if (!may_access_buffers(function) && !ir_may_have(function, IR_IMAGE_READ) &&
+        !ir_may_have(function, IR_IMAGE_UPDATE) && !ir_may_have(function, IR_CALL))
+        return false;
     Serialiser pass = {{.function = function}, loops, uniformity, {NULL}};
     for (unsigned i = 0; i < COUNT_OF(pass.varying); i++)
         pass.varying[i] = bitset_new(function->scratch, function->value_count);
     bool any = false;
     VEC_FOR_EACH (block, &function->blocks)
         VEC_FOR_EACH (id, &block->body)
-            any |= is_divergent(uniformity, *id) && note_varying_operands(&pass, *id);
+            any |= note_varying_operands(&pass, *id);
     if (!any)
         return false;
 

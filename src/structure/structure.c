@@ -123,7 +123,7 @@ static void mark_divergent_exits(const Function *function, const Loops *loops,
         const Block *block = ir_block(function, id);
         VEC_FOR_EACH (successor, &block->successors)
             if (leaves_divergent_loop(loops, uniformity, id, *successor))
-                bitset_add(uniformity->divergent_values, vec_last(&block->body));
+                uniformity->divergent_values[vec_last(&block->body)] = true;
     }
 }
 
@@ -142,13 +142,12 @@ static bool split_uniform_edges(Function *function, const Uniformity *uniformity
 }
 
 // Everything made since the analysis is a copy for each lane, a test of one, or a plain branch.
-static uint64_t *keep_divergence(const Function *function, const Uniformity *uniformity,
-                                 uint32_t analysed_count) {
-    uint64_t *kept = bitset_new(function->arena, function->value_count);
-    memcpy(kept, uniformity->divergent_values, BITSET_WORDS(analysed_count) * sizeof(uint64_t));
+static bool *keep_divergence(const Function *function, const Uniformity *uniformity,
+                             uint32_t analysed_count) {
+    bool *kept = NEW_UNINITIALISED(function->arena, bool, function->value_count);
+    memcpy(kept, uniformity->divergent_values, analysed_count * sizeof *kept);
     for (ValueId id = analysed_count; id < function->value_count; id++)
-        if (ir_value(function, id)->block != NO_BLOCK)
-            bitset_add(kept, id);
+        kept[id] = ir_value(function, id)->block != NO_BLOCK;
     return kept;
 }
 
