@@ -18,6 +18,16 @@ static void emit(Encoder *encoder, unsigned kind, const FieldValues *values) {
         pack_fields(encoder->chip, kind, values, encoder->words + encoder->word_count);
 }
 
+// It clears them in pieces, since for the whole a compiler takes a string instruction that is slow
+// to start.
+static ALWAYS_INLINE void start_fields(FieldValues *values, unsigned opcode_number) {
+    const size_t piece = 64;
+    memset(values, 0, piece);
+    memset((char *)values + piece, 0, piece);
+    memset((char *)values + 2 * piece, 0, sizeof *values - 2 * piece);
+    values->of[FIELD_OPCODE] = opcode_number;
+}
+
 static unsigned opcode_number(const Chip *chip, const Inst *inst) {
     return inst_row(inst)->numbers[chip->family] & NUMBER_MASK;
 }
@@ -40,13 +50,16 @@ static inline unsigned source_code(Encoder *encoder, const Inst *inst, unsigned 
     if (index >= inst->source_count)
         return 0;
     const Operand *source = &inst_sources(inst)[index];
+    if (source->kind == OPERAND_VGPR)
+        return CODE_VGPR0 + source->reg - REG_VGPR0;
     return operand_is_register(*source) ? register_code(encoder->chip, source->reg)
                                         : non_register_code(encoder, inst, index);
 }
 
 static void encode_scalar(Encoder *encoder, const Inst *inst) {
     const OpcodeInfo *row = inst_row(inst);
-    FieldValues values = {.of[FIELD_OPCODE] = opcode_number(encoder->chip, inst)};
+    FieldValues values;
+    start_fields(&values, opcode_number(encoder->chip, inst));
     if (inst->def_count > 0)
         values.of[FIELD_RESULT] = register_code(encoder->chip, inst_defs(inst)[0].reg);
 
@@ -70,7 +83,7 @@ static unsigned half_bit(const Operand *operand) {
 }
 
 // The result and the sources of VOP1, VOP2, VOPC and of a half of a dual-issue instruction.
-static void set_short_operands(Encoder *encoder, const Inst *inst, FieldValues *values) {
+static inline void set_short_operands(Encoder *encoder, const Inst *inst, FieldValues *values) {
     const Chip *chip = encoder->chip;
     const OpcodeInfo *row = inst_row(inst);
     if (inst->def_count > 0) {
@@ -78,7 +91,7 @@ static void set_short_operands(Encoder *encoder, const Inst *inst, FieldValues *
         values->of[FIELD_RESULT] = register_code(chip, result.reg) | half_bit(&result);
     }
     unsigned next_field = FIELD_SOURCE0;
-    for (unsigned i = 0; i < untied_source_count(row); i++) {
+    for (unsigned i = 0, count = untied_source_count(row); i < count; i++) {
         unsigned code = source_code(encoder, inst, i) | half_bit(&inst_sources(inst)[i]);
         if (!(row->sources[i].traits & SLOT_LITERAL_ONLY))
             values->of[next_field++] = code;
@@ -148,14 +161,16 @@ static void encode_short(Encoder *encoder, const Inst *inst) {
     unsigned number = opcode_number(encoder->chip, inst);
     if (format != FORMAT_VOPC)
         number -= format == FORMAT_VOP2 ? FIRST_VOP2_NUMBER : first_vop1_number(encoder->chip);
-    FieldValues values = {.of[FIELD_OPCODE] = number};
+    FieldValues values;
+    start_fields(&values, number);
     set_short_operands(encoder, inst, &values);
     emit_vector(encoder, inst, format, &values);
 }
 
 static void encode_dual(Encoder *encoder, const Inst halves[2]) {
     for (unsigned i = 0; i < 2; i++) {
-        FieldValues values = {.of[FIELD_OPCODE] = (uint32_t)opcode_dual_number(halves[i].opcode)};
+        FieldValues values;
+        start_fields(&values, (uint32_t)opcode_dual_number(halves[i].opcode));
         set_short_operands(encoder, &halves[i], &values);
         encoder->word_count = 0; // The halves share their words.
         emit(encoder, LAYOUT_DUAL_X + i, &values);
@@ -191,13 +206,14 @@ static void encode_mfma(Encoder *encoder, const Inst *inst, FieldValues *values)
 static void encode_full(Encoder *encoder, const Inst *inst) {
     const Chip *chip = encoder->chip;
     const OpcodeInfo *row = inst_row(inst);
-    FieldValues values = {.of[FIELD_OPCODE] = opcode_number(chip, inst)};
+    FieldValues values;
+    start_fields(&values, opcode_number(chip, inst));
     if (inst->def_count > 0)
         values.of[FIELD_RESULT] = register_code(chip, inst_defs(inst)[0].reg);
     else if (row_is_compare(row))
         values.of[FIELD_RESULT] = register_code(chip, REG_EXEC);
     unsigned modifiers = 0;
-    for (unsigned i = 0; i < MIN(untied_source_count(row), MAX_ENCODED_SOURCES); i++) {
+    for (unsigned i = 0, count = MIN(untied_source_count(row), MAX_ENCODED_SOURCES); i < count; i++) {
         values.of[FIELD_SOURCE0 + i] = source_code(encoder, inst, i);
         modifiers |= inst_sources(inst)[i].modifiers;
     }
@@ -316,16 +332,16 @@ static void encode_image(Encoder *encoder, const Inst *inst, FieldValues *values
 static void encode_memory(Encoder *encoder, const Inst *inst) {
     const Chip *chip = encoder->chip;
     const OpcodeInfo *row = inst_row(inst);
-    FieldValues values = {.of = {[FIELD_OPCODE] = opcode_number(chip, inst),
-                                 [FIELD_IMMEDIATE] = (uint32_t)inst->memory.offset,
-                                 [FIELD_FLAGS] = inst->memory.flags,
-                                 [FIELD_CACHE] = inst->memory.cache,
-                                 [FIELD_FORMAT] = inst->memory.format,
-                                 [FIELD_DMASK] = inst->memory.dmask}};
-    for (unsigned i = 0; i < untied_source_count(row); i++) {
-        Operand source = source_or_none(inst, i);
+    FieldValues values;
+    start_fields(&values, opcode_number(chip, inst));
+    values.of[FIELD_IMMEDIATE] = (uint32_t)inst->memory.offset;
+    values.of[FIELD_FLAGS] = inst->memory.flags;
+    values.of[FIELD_CACHE] = inst->memory.cache;
+    values.of[FIELD_FORMAT] = inst->memory.format;
+    values.of[FIELD_DMASK] = inst->memory.dmask;
+    for (unsigned i = 0, count = MIN(untied_source_count(row), inst->source_count); i < count; i++) {
         values.of[FIELD_SOURCE0 + i] = source_code(encoder, inst, i);
-        values.of[FIELD_ACCUMULATOR] |= source.kind == OPERAND_AGPR;
+        values.of[FIELD_ACCUMULATOR] |= inst_sources(inst)[i].kind == OPERAND_AGPR;
     }
     if (inst->def_count > 0) {
         values.of[FIELD_RESULT] = register_code(chip, inst_defs(inst)[0].reg);

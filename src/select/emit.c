@@ -2,14 +2,14 @@
 // constants and modifiers included, and then gives them up one at a time until it is legal.
 #include "select/selector.h"
 
-// Its operands are not filled in.
-static inline Inst new_inst(Selector *selector, Opcode opcode, unsigned def_count, unsigned count) {
-    return (Inst){.opcode = (uint16_t)opcode,
-                  .def_count = (uint16_t)def_count,
-                  .source_count = count - def_count,
-                  .position = selector->position,
-                  .operands = NEW_UNINITIALISED(selector->mir->arena, Operand, count),
-                  .memory = {0}};
+// Leaves the operands to be filled in. A compound literal would be built on the stack and copied.
+static inline void start_inst(Selector *selector, Inst *inst, Opcode opcode, unsigned def_count,
+                              unsigned count) {
+    memset(inst, 0, sizeof *inst);
+    inst->opcode = (uint16_t)opcode;
+    inst->def_count = (uint16_t)def_count;
+    inst->source_count = count - def_count;
+    inst->operands = NEW_UNINITIALISED(selector->mir->arena, Operand, count);
 }
 
 // The place for one more instruction. Filling it there spares a copy.
@@ -22,7 +22,8 @@ static inline Inst *extend_block(Selector *selector) {
 Inst *emit(Selector *selector, Opcode opcode, unsigned def_count, unsigned count,
            const Operand *operands) {
     Inst *inst = extend_block(selector);
-    *inst = new_inst(selector, opcode, def_count, count);
+    start_inst(selector, inst, opcode, def_count, count);
+    inst->position = selector->position;
     for (unsigned i = 0; i < count; i++)
         inst->operands[i] = operands ? operands[i] : operand_none();
     return inst;
@@ -42,7 +43,7 @@ static Operand new_result(Selector *selector, Slot slot) {
 void begin_alu(Selector *selector, Inst *inst, Opcode opcode, unsigned count,
                const Operand *sources) {
     const OpcodeInfo *row = &opcode_table[opcode];
-    *inst = new_inst(selector, opcode, row->def_count, row->def_count + count);
+    start_inst(selector, inst, opcode, row->def_count, row->def_count + count);
     Operand *operand = inst->operands;
     for (unsigned i = 0; i < row->def_count; i++)
         *operand++ = new_result(selector, row->defs[i]);
@@ -154,7 +155,7 @@ static void make_legal(Selector *selector, Inst *inst) {
 }
 
 static Operand append_alu(Selector *selector, Inst *inst) {
-    if (inst_is_early_clobber(selector->chip, inst))
+    if (opcode_format(inst->opcode) >= FORMAT_VOP3 && inst_is_early_clobber(selector->chip, inst))
         inst_defs(inst)[0].flags |= REGISTER_EARLY_CLOBBER;
     Inst *appended = extend_block(selector);
     *appended = *inst;
