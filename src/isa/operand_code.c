@@ -103,6 +103,9 @@ unsigned constant_code(const Chip *chip, SlotType type, uint64_t bits) {
         return CODE_LAST_POSITIVE + (unsigned)-integer;
 
     const uint64_t *constants = float_constants(chip, type);
+    uint64_t fraction_mask = constants[2] - constants[0] - 1; // 1.0 less 0.5 is one exponent step.
+    if ((bits & fraction_mask) && bits != constants[FLOAT_COUNT - 1])
+        return CODE_LITERAL;
     for (unsigned i = 0, count = float_count(chip); i < count; i++)
         if (constants[i] == bits)
             return CODE_FIRST_FLOAT + i;

@@ -138,14 +138,16 @@ static void join_image_address(Shrinker *shrinker, Inst *inst) {
     mir_commit_if_legal(shrinker->function, inst, candidate);
 }
 
-static bool is_short_vector_source(const Inst *inst, unsigned index) {
-    return inst->source_count < 2 || inst_sources(inst)[index].kind == OPERAND_VGPR;
+// A short encoding has room only for a VGPR as its second source.
+static bool wants_swap(const Inst *inst) {
+    return inst->source_count >= 2 && inst_sources(inst)[1].kind != OPERAND_VGPR &&
+           inst_sources(inst)[0].kind == OPERAND_VGPR;
 }
 
 // Commits the candidate in its short encoding, with the sources swapped if that takes it.
 static bool commit_short(Shrinker *shrinker, Inst *inst, Inst *candidate) {
     candidate->encoding = ENCODING_E32;
-    if (!is_short_vector_source(candidate, 1) && is_short_vector_source(candidate, 0))
+    if (wants_swap(candidate))
         inst_commute(shrinker->chip, candidate);
     return mir_commit_if_legal(shrinker->function, inst, candidate);
 }
@@ -199,20 +201,37 @@ static void absorb_moved_constant(Shrinker *shrinker, Inst *inst) {
     }
 }
 
+static bool may_move_carry_to_vcc(Shrinker *shrinker, const Inst *inst) {
+    Operand vcc = implicit_register(shrinker->chip, IMPLICIT_VCC);
+    return !shrinker->uses && inst_defs(inst)[1].reg != REG_VCC &&
+           (inst->source_count == 2 || same_storage(inst_sources(inst)[2], vcc)) &&
+           unread_mask(shrinker, inst) && !is_read_later(&shrinker->cursor, inst, vcc);
+}
+
+// Where the operands stay as they are, the instruction can be its own candidate.
+static bool try_short_in_place(const Chip *chip, Inst *inst) {
+    inst->encoding = ENCODING_E32;
+    if (!inst_is_legal(chip, inst))
+        inst->encoding = ENCODING_NATIVE;
+    return inst->encoding == ENCODING_E32;
+}
+
 static bool shrink_to_e32(Shrinker *shrinker, Inst *inst) {
     const Chip *chip = shrinker->chip;
     if (opcode_short_format(chip, inst->opcode) == FORMAT_VOP3 ||
         (shrinker->uses && chip_has(chip, FEATURE_VOP3_LITERAL)))
         return false;
-    InstBuffer buffer;
-    Inst *candidate = mir_begin_candidate(&buffer, inst);
-    Operand vcc = implicit_register(chip, IMPLICIT_VCC);
-    if (!shrinker->uses && inst->def_count == 2 && inst_defs(inst)[1].reg != REG_VCC &&
-        (inst->source_count == 2 || same_storage(inst_sources(inst)[2], vcc)) &&
-        unread_mask(shrinker, inst) && !is_read_later(&shrinker->cursor, inst, vcc))
-        inst_defs(candidate)[1] = vcc;
-    if (!commit_short(shrinker, inst, candidate))
+    bool moves_carry = inst->def_count == 2 && may_move_carry_to_vcc(shrinker, inst);
+    if (moves_carry || wants_swap(inst)) {
+        InstBuffer buffer;
+        Inst *candidate = mir_begin_candidate(&buffer, inst);
+        if (moves_carry)
+            inst_defs(candidate)[1] = implicit_register(chip, IMPLICIT_VCC);
+        if (!commit_short(shrinker, inst, candidate))
+            return false;
+    } else if (!try_short_in_place(chip, inst)) {
         return false;
+    }
     if (shrinker->uses)
         absorb_moved_constant(shrinker, inst);
     return true;

@@ -3,7 +3,7 @@
 #include "select/selector.h"
 
 // Leaves the operands to be filled in. A compound literal would be built on the stack and copied.
-static inline void start_inst(Selector *selector, Inst *inst, Opcode opcode, unsigned def_count,
+static inline void clear_inst(Selector *selector, Inst *inst, Opcode opcode, unsigned def_count,
                               unsigned count) {
     memset(inst, 0, sizeof *inst);
     inst->opcode = (uint16_t)opcode;
@@ -22,7 +22,7 @@ static inline Inst *extend_block(Selector *selector) {
 Inst *emit(Selector *selector, Opcode opcode, unsigned def_count, unsigned count,
            const Operand *operands) {
     Inst *inst = extend_block(selector);
-    start_inst(selector, inst, opcode, def_count, count);
+    clear_inst(selector, inst, opcode, def_count, count);
     inst->position = selector->position;
     for (unsigned i = 0; i < count; i++)
         inst->operands[i] = operands ? operands[i] : operand_none();
@@ -43,7 +43,7 @@ static Operand new_result(Selector *selector, Slot slot) {
 void begin_alu(Selector *selector, Inst *inst, Opcode opcode, unsigned count,
                const Operand *sources) {
     const OpcodeInfo *row = &opcode_table[opcode];
-    start_inst(selector, inst, opcode, row->def_count, row->def_count + count);
+    clear_inst(selector, inst, opcode, row->def_count, row->def_count + count);
     Operand *operand = inst->operands;
     for (unsigned i = 0; i < row->def_count; i++)
         *operand++ = new_result(selector, row->defs[i]);
@@ -54,13 +54,13 @@ void begin_alu(Selector *selector, Inst *inst, Opcode opcode, unsigned count,
         inst_commute(selector->chip, inst);
 }
 
-static Slot source_slot(const Inst *inst, unsigned index) {
+static Slot row_slot(const Inst *inst, unsigned index) {
     return opcode_table[inst->opcode].sources[index];
 }
 
 static bool is_literal(const Selector *selector, const Inst *inst, unsigned index) {
     Operand source = inst_sources(inst)[index];
-    Slot slot = source_slot(inst, index);
+    Slot slot = row_slot(inst, index);
     return operand_is_constant(source) && slot.type != SLOT_IMMEDIATE &&
            !constant_is_inline(selector->chip, slot.type, operand_bits(source));
 }
@@ -68,7 +68,7 @@ static bool is_literal(const Selector *selector, const Inst *inst, unsigned inde
 static void move_to_accepted_files(Selector *selector, Inst *inst) {
     for (unsigned i = 0; i < inst->source_count; i++) {
         Operand *source = &inst_sources(inst)[i];
-        unsigned accepts = source_slot(inst, i).accepts;
+        unsigned accepts = row_slot(inst, i).accepts;
         bool is_accepted =
             (source->kind == OPERAND_SGPR && (accepts & ACCEPTS_SGPR)) ||
             (source->kind == OPERAND_VGPR && (accepts & ACCEPTS_VGPR)) ||
@@ -122,7 +122,7 @@ typedef enum {
 
 static Sacrifice sacrifice_of(const Selector *selector, const Inst *inst, unsigned index) {
     Operand source = inst_sources(inst)[index];
-    Slot slot = source_slot(inst, index);
+    Slot slot = row_slot(inst, index);
     if (slot.type == SLOT_IMMEDIATE)
         return GIVE_UP_NEVER;
     if (operand_is_constant(source))
@@ -135,7 +135,7 @@ static bool give_up_source(Selector *selector, Inst *inst, unsigned index, Sacri
     if (sacrifice == GIVE_UP_LITERAL && try_literal_in_sgpr(selector, inst, index))
         return true;
     Operand *source = &inst_sources(inst)[index];
-    bool takes_vgpr = source_slot(inst, index).accepts & ACCEPTS_VGPR;
+    bool takes_vgpr = row_slot(inst, index).accepts & ACCEPTS_VGPR;
     *source = to_file(selector, *source, takes_vgpr ? OPERAND_VGPR : OPERAND_SGPR);
     return inst_is_legal(selector->chip, inst);
 }

@@ -37,7 +37,7 @@ static const Fusion fusions[] = {
 
 static const Fusion *find_fusion(const Value *outer, const Value *inner) {
     for (const Fusion *fusion = fusions; fusion < fusions + COUNT_OF(fusions); fusion++)
-        if (fusion->outer == outer->op && fusion->inner == inner->op && fusion->type == outer->type)
+        if (fusion->inner == inner->op && fusion->outer == outer->op && fusion->type == outer->type)
             return fusion;
     return NULL;
 }

@@ -73,6 +73,9 @@ static Operand select_plain(Selector *selector, ValueId id, const Value *value) 
     case IR_ICMP:
     case IR_FCMP: return select_compare(selector, value);
     case IR_PTRADD: return select_pointer_add(selector, value);
+    case IR_FADD:
+    case IR_FMUL:
+    case IR_FMA:
     case IR_FPTRUNC:
     case IR_FPEXT:
     case IR_FPTOUI:
