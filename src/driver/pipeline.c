@@ -62,7 +62,8 @@ const Pass pipeline[] = {
 
     // Optimise and schedule the machine IR in SSA form.
     {"fold-constant-shifts", REQUIRED, ON_SSA, .on_mir = fold_constant_shifts},
-    {"pair-accesses", OPTIONAL, ON_SSA, .on_mir = pair_accesses},
+    {"merge-half-loads", OPTIONAL, ON_SSA, .on_mir = merge_half_loads},
+    {"pair-lds-accesses", OPTIONAL, ON_SSA, .on_mir = pair_lds_accesses},
     {"fold-dpp-moves", OPTIONAL, ON_SSA, .on_mir = fold_dpp_moves},
     {"si-peephole-sdwa", OPTIONAL, ON_SSA, .on_mir = fold_subword_selects},
     {"machine-scheduler", OPTIONAL, ON_SSA, .on_mir = schedule_instructions},

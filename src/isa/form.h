@@ -24,6 +24,11 @@ static inline unsigned untied_source_count(const OpcodeInfo *row) {
     return row->source_count - ((row->flags & OPCODE_TIED) != 0);
 }
 
+// Buffers and images.
+static inline bool format_is_texture(unsigned format) {
+    return format >= FORMAT_MUBUF && format <= FORMAT_MIMG;
+}
+
 static inline bool encoding_is_dpp(unsigned encoding) {
     return encoding >= ENCODING_DPP && encoding <= ENCODING_E64_DPP8;
 }

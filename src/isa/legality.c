@@ -261,7 +261,7 @@ static const char *tie_rule(const Inst *inst) {
 
 static const char *operands_rule(const Chip *chip, const Inst *inst, Findings *found) {
     const OpcodeInfo *row = inst_row(inst);
-    bool has_fixed_widths = row->format < FORMAT_MUBUF || row->format > FORMAT_MIMG;
+    bool has_fixed_widths = !format_is_texture(row->format);
     unsigned plain_sources = has_fixed_widths ? row->source_count : 0;
     unsigned modifiers = 0;
     const Operand *operand = inst->operands;

@@ -1,4 +1,4 @@
-// What the peepholes ask about registers: who reads and writes one, and where a temporary is from.
+// What the peepholes ask of instructions: what each reads and writes, and where a temporary is from.
 #ifndef WAVELC_PEEPHOLE_ACCESSES_H
 #define WAVELC_PEEPHOLE_ACCESSES_H
 
@@ -19,6 +19,13 @@ bool inst_reads(const Chip *chip, const Inst *inst, Operand reg);
 bool inst_writes(const Chip *chip, const Inst *inst, Operand reg);
 // A call, or an instruction that wavelc only carries: its operands do not tell all that it does.
 bool inst_is_opaque(const MirFunction *function, const Inst *inst);
+
+// A memory access that may be merged with another.
+static inline bool is_plain_access(const Inst *inst) {
+    return inst->memory.ordering <= ORDERING_UNORDERED && inst->extra_count == 0 &&
+           !(inst->memory.traits & ACCESS_VOLATILE) &&
+           !(inst->memory.flags & (MEMORY_GDS | MEMORY_LDS | MEMORY_TFE));
+}
 
 // A place in a function, and the liveness of scalar registers, which is worked out only if a
 // question needs it. That stays safe to use while rewrites make no register live for longer.

@@ -5,7 +5,8 @@
 #include "mir/mir.h"
 
 void fold_constant_shifts(MirFunction *function);
-void pair_accesses(MirFunction *function);
+void merge_half_loads(MirFunction *function);
+void pair_lds_accesses(MirFunction *function);
 void fold_dpp_moves(MirFunction *function);
 void fold_subword_selects(MirFunction *function);
 void drop_repeated_constants(MirFunction *function);

@@ -121,7 +121,7 @@ static void address_private(Selector *selector, ValueId id, Address *address) {
     }
     address->family = BY_BUFFER;
     address->vector = pointer;
-    address->scalar = operand_physical(REG_SGPR0, 4);
+    address->scalar = operand_physical(REG_SCRATCH_RESOURCE, SCRATCH_RESOURCE_DWORDS);
     address->soffset = operand_constant(0);
     address->flags = MEMORY_OFFEN;
 }

@@ -82,12 +82,10 @@ static void pass_special_inputs(Selector *selector, uint32_t wanted, OperandList
 }
 
 static Operand argument_operand(Selector *selector, ValueId id, unsigned reg) {
-    if (selector_value(selector, id)->op == IR_UNDEF) {
-        Operand undefined = new_temp(selector, register_file(reg), 1);
-        EMIT(selector, OP_IMPLICIT_DEF, 1, undefined);
-        return fixed_to(selector, undefined, reg);
-    }
-    return fixed_to(selector, operand_of(selector, id), reg);
+    bool is_undefined = selector_value(selector, id)->op == IR_UNDEF;
+    Operand argument =
+        is_undefined ? undefined_temp(selector, register_file(reg), 1) : operand_of(selector, id);
+    return fixed_to(selector, argument, reg);
 }
 
 static Operand new_result(Selector *selector, unsigned reg) {

@@ -17,8 +17,6 @@ enum {
     MOST_INLINE_INTEGER = 64,
 };
 
-typedef VEC(Operand) Operands;
-
 // How the text is to spell one of the statement's operands.
 typedef struct {
     enum {
@@ -36,8 +34,8 @@ typedef struct {
     Selector *selector;
     const Value *value;
     const InlineAsm *assembly;
-    Operands results; // Those with ties come first, as do their sources.
-    Operands sources;
+    OperandList results; // Those with ties come first, as do their sources.
+    OperandList sources;
     uint32_t tie_count;
     Spelling *spellings; // For each output and input.
     uint64_t written[REG_COUNT / 64];

@@ -50,15 +50,9 @@ static Opcode opcode_for_type(const Value *value) {
     return opcode;
 }
 
-Operand undefined_vgpr(Selector *selector) {
-    Operand undefined = new_temp(selector, OPERAND_VGPR, 1);
-    EMIT(selector, OP_IMPLICIT_DEF, 1, undefined);
-    return undefined;
-}
-
 Operand old_value_of(Selector *selector, ValueId id) {
     return selector_value(selector, id)->op == IR_UNDEF
-               ? undefined_vgpr(selector)
+               ? undefined_temp(selector, OPERAND_VGPR, 1)
                : to_vgpr(selector, operand_of(selector, id));
 }
 

@@ -1,4 +1,4 @@
-// 32-bit integer arithmetic, and the three-source instructions that do two steps of it at once.
+// 32-bit integer arithmetic, with the bit fields, bit choices and carries that it may turn out to be.
 #include "select/selector.h"
 
 typedef struct {

@@ -1,7 +1,6 @@
-// Barriers, fences and reads across lanes, and the way to the other intrinsics.
+// Barriers and fences, and the way to the other intrinsics.
 #include "select/intrinsics.h"
 
-#include "isa/legality.h"
 #include "select/address.h"
 
 enum {
@@ -45,50 +44,6 @@ static Operand select_barrier_query(Selector *selector, const Value *value) {
     EMIT(selector, OP_S_BARRIER_SIGNAL_ISFIRST, 0, barrier);
     return ALU(selector, MASK_OPCODE(selector->chip, S_CSELECT), mask_constant(selector, true),
                mask_constant(selector, false));
-}
-
-static Operand select_ballot(Selector *selector, const Value *value) {
-    const Chip *chip = selector->chip;
-    if (value->type != TYPE_I32 && value->type != TYPE_I64)
-        refuse_value(selector, value);
-    Operand lanes = operand_of(selector, value->operands[0]);
-    // A vector compare under the same EXEC has already cleared the bits of the inactive lanes.
-    // In whole-wave mode EXEC may differ even within a block.
-    const Value *compare = ir_operand(selector->ir, value, 0);
-    if (selector->mir->has_lane_modes || (compare->op != IR_ICMP && compare->op != IR_FCMP) ||
-        compare->block != selector->ir_block || operand_is_constant(lanes) ||
-        !operand_is_vector(selector->locations[compare->operands[0]].plain)) {
-        lanes = ALU(selector, MASK_OPCODE(chip, S_AND), lanes, mir_exec(selector->mir));
-        last_emitted(selector)->flags |= INST_BALLOT;
-    }
-    if (value->type == TYPE_I64 && lanes.dwords == 1)
-        return join_pair(selector, lanes, operand_constant(0));
-    return part_of(selector, lanes, 0, type_registers(selector, value->type));
-}
-
-static Operand select_lane_read(Selector *selector, const Value *value) {
-    if (type_is_aggregate(value->type) || type_bits(value->type) > 32 || value->type == TYPE_I1)
-        refuse_value(selector, value);
-    Operand word = operand_of(selector, value->operands[0]);
-    if (!operand_is_vector(word))
-        return word;
-    if (value->op == IR_READFIRSTLANE)
-        return ALU(selector, OP_V_READFIRSTLANE_B32, word);
-    return ALU(selector, OP_V_READLANE_B32, word, operand_of(selector, value->operands[1]));
-}
-
-static Operand select_lds_shuffle(Selector *selector, const Value *value, Opcode opcode) {
-    require_opcode(selector, value, opcode);
-    Operand operands[] = {new_temp(selector, OPERAND_VGPR, 1),
-                          to_vgpr(selector, operand_of(selector, value->operands[0])),
-                          operand_of(selector, value->operands[1])};
-    if (value->op == IR_DS_SWIZZLE) {
-        emit(selector, opcode, 1, 2, operands)->memory.offset = (uint16_t)operands[2].constant.low;
-    } else {
-        operands[2] = to_vgpr(selector, operands[2]);
-        emit(selector, opcode, 1, 3, operands);
-    }
-    return operands[0];
 }
 
 Operand select_intrinsic(Selector *selector, const Value *value) {

@@ -42,19 +42,30 @@ bool has_instruction_row(Op op);
 Operand select_from_row(Selector *selector, const Value *value);
 // The VGPR for a tied source, which costs no instruction if the value is undefined.
 Operand old_value_of(Selector *selector, ValueId id);
-Operand undefined_vgpr(Selector *selector);
 
-// lanes.c
+// cross_lane.c
 
 Operand select_dpp_move(Selector *selector, const Value *value);
 Operand select_lane_swap(Selector *selector, const Value *value);
+Operand select_lane_read(Selector *selector, const Value *value);
 Operand select_lane_write(Selector *selector, const Value *value);
+Operand select_lds_shuffle(Selector *selector, const Value *value, Opcode opcode);
+
+// active_lanes.c
+
+Operand select_ballot(Selector *selector, const Value *value);
+Operand select_inverse_ballot(Selector *selector, const Value *value);
 Operand select_lane_mode(Selector *selector, const Value *value);
 void select_initial_lanes(Selector *selector, const Value *value);
-Operand select_inverse_ballot(Selector *selector, const Value *value);
 
 // signals.c
 
+enum {
+    TRAP_ID_ABORT = 2,
+    TRAP_ID_DEBUG = 3,
+};
+
+bool trap_needs_queue(const Selector *selector);
 void select_trap(Selector *selector, const Value *value);
 Operand select_counter(Selector *selector, const Value *value);
 Operand select_program_counter(Selector *selector);

@@ -1,13 +1,9 @@
 // The addresses of LDS variables. A kernel lays out its own around those that it shares with its
 // callees, which lds_plan.h has placed.
+#include "select/intrinsics.h"
 #include "select/lds_plan.h"
-#include "select/selector.h"
 
 #include <stdlib.h>
-
-enum {
-    TRAP_ID_ABORT = 2
-};
 
 typedef struct {
     ValueId value;

@@ -25,6 +25,12 @@ Operand new_mask(Selector *selector) {
     return mask;
 }
 
+Operand undefined_temp(Selector *selector, OperandKind file, unsigned dwords) {
+    Operand undefined = new_temp(selector, file, dwords);
+    EMIT(selector, OP_IMPLICIT_DEF, 1, undefined);
+    return undefined;
+}
+
 Operand mask_constant(const Selector *selector, bool all_lanes) {
     if (selector->chip->wave_size == 32)
         return operand_constant(all_lanes ? UINT32_MAX : 0);
@@ -47,9 +53,7 @@ static Operand blockless_operand(Selector *selector, const Value *value) {
     if (dwords <= 2)
         return dwords == 1 ? operand_constant((uint32_t)value->bits)
                            : operand_constant64(value->bits);
-    Operand undefined = new_temp(selector, OPERAND_VGPR, dwords);
-    EMIT(selector, OP_IMPLICIT_DEF, 1, undefined);
-    return undefined;
+    return undefined_temp(selector, OPERAND_VGPR, dwords);
 }
 
 Operand operand_of(Selector *selector, ValueId id) {

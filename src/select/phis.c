@@ -129,14 +129,10 @@ void receive_phis(Selector *selector, BlockId block) {
             variable_value(selector, flow->variables, phi_key(block, i));
     }
     flow->variables = variables_from(flow->variables, lanes_key(block + 1));
-    VEC_FOR_EACH (id, phis) { // One that no predecessor gave a value.
-        if (selector->locations[*id].plain.kind != OPERAND_NONE)
-            continue;
-        Operand undefined =
-            new_temp(selector, OPERAND_SGPR, type_registers(selector, ir_type(selector->ir, *id)));
-        EMIT(selector, OP_IMPLICIT_DEF, 1, undefined);
-        selector->locations[*id].plain = undefined;
-    }
+    VEC_FOR_EACH (id, phis)
+        if (selector->locations[*id].plain.kind == OPERAND_NONE) // No predecessor gave it a value.
+            selector->locations[*id].plain = undefined_temp(
+                selector, OPERAND_SGPR, type_registers(selector, ir_type(selector->ir, *id)));
 }
 
 static void carry_variable(Selector *selector, BlockId header, uint64_t key, unsigned dwords) {

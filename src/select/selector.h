@@ -114,6 +114,8 @@ static inline bool operand_is(Operand operand, uint64_t bits) {
 unsigned type_registers(const Selector *selector, Type type);
 Operand new_temp(Selector *selector, OperandKind file, unsigned dwords);
 Operand new_mask(Selector *selector);
+// A temporary with no particular value.
+Operand undefined_temp(Selector *selector, OperandKind file, unsigned dwords);
 Operand mask_constant(const Selector *selector, bool all_lanes);
 bool same_operand(Operand a, Operand b);
 // An undefined value reads as 0.
@@ -166,7 +168,8 @@ Operand emit_alu(Selector *selector, Opcode opcode, unsigned count, const Operan
 Operand try_alu(Selector *selector, Opcode opcode, unsigned count, const Operand *sources);
 Inst *last_emitted(const Selector *selector);
 
-// Arithmetic on operands. It is scalar if the operands are and the chip can, and folds constants.
+// integers.c, wide.c and fusion.c: arithmetic on operands. It is scalar if the operands are and the
+// chip can, and folds constants.
 
 Operand compute(Selector *selector, Op op, Operand left, Operand right);
 Operand add_wide(Selector *selector, Operand left, Operand right);
@@ -208,8 +211,6 @@ Operand select_wide_integer(Selector *selector, const Value *value);
 Operand select_pointer_add(Selector *selector, const Value *value);
 Location select_sign_operation(Selector *selector, ValueId id);
 Operand select_direct(Selector *selector, const Value *value);
-Operand select_division_scale(Selector *selector, const Value *value);
-Operand select_division_fmas(Selector *selector, const Value *value);
 Location select_integer_cast(Selector *selector, const Value *value);
 Operand select_build(Selector *selector, const Value *value);
 Location select_extract(Selector *selector, const Value *value);
@@ -217,6 +218,7 @@ Operand select_load(Selector *selector, const Value *value);
 void select_store(Selector *selector, const Value *value);
 Operand select_atomic(Selector *selector, ValueId id);
 Operand select_buffer_access(Selector *selector, ValueId id);
+Operand select_image_access(Selector *selector, ValueId id);
 Operand select_space_cast(Selector *selector, const Value *value);
 Operand select_space_test(Selector *selector, const Value *value);
 Operand select_input(Selector *selector, const Value *value);
@@ -237,7 +239,6 @@ void select_return(Selector *selector, const Value *value);
 
 // Appends so many bytes to the start of the frame, and returns their offset.
 uint32_t extend_frame(Selector *selector, uint32_t size, uint32_t alignment);
-Operand select_image_access(Selector *selector, ValueId id);
 Operand select_alloca(Selector *selector, const Value *value);
 Operand select_stack_growth(Selector *selector, const Value *value);
 Operand select_stack_address(Selector *selector, const Value *value);
@@ -261,6 +262,11 @@ bool is_direct_operation(const Selector *selector, const Value *value);
 Operand emit_clamp(Selector *selector, ValueId id);
 // Whether this is one of the operations that the chip has only a vector instruction for.
 bool needs_vector_unit(const Selector *selector, const Value *value);
+
+// division.c
+
+Operand select_division_scale(Selector *selector, const Value *value);
+Operand select_division_fmas(Selector *selector, const Value *value);
 void force_denormals(Selector *selector, bool forced);
 
 // extrema.c and outputs.c. Each gives OPERAND_NONE if its pattern is not there.
@@ -292,7 +298,6 @@ Operand load_constant_data(Selector *selector, Operand base, uint32_t offset, un
 // globals.c, inputs.c and argument_use.c
 
 bool needs_aperture(const Function *function, const Value *value);
-bool trap_needs_queue(const Selector *selector); // In signals.c.
 Operand address_of_global(Selector *selector, const Value *value);
 void receive_inputs(Selector *selector);
 // What to hand on to a callee, or OPERAND_NONE if it finds that by itself.

@@ -3,8 +3,6 @@
 #include "select/intrinsics.h"
 
 enum {
-    TRAP_ID_ABORT = 2,
-    TRAP_ID_DEBUG = 3,
     IMPLICIT_QUEUE_POINTER = 200,
 
     MESSAGE_INTERRUPT = 1,

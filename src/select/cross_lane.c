@@ -1,4 +1,4 @@
-// DPP moves, and the operations that give each lane its own part of a scalar.
+// Data that moves between lanes: DPP, swaps, reads and writes of one lane, and shuffles through LDS.
 #include "isa/dpp.h"
 #include "select/intrinsics.h"
 
@@ -28,7 +28,7 @@ Operand select_dpp_move(Selector *selector, const Value *value) {
     Operand sources[2];
     sources[0] =
         to_vgpr(selector, operand_of(selector, value->operands[value->op == IR_UPDATE_DPP]));
-    sources[1] = writes_all_lanes(selector, value) ? undefined_vgpr(selector)
+    sources[1] = writes_all_lanes(selector, value) ? undefined_temp(selector, OPERAND_VGPR, 1)
                                                    : old_value_of(selector, value->operands[0]);
     Inst inst;
     begin_alu(selector, &inst, OP_V_MOV_B32, COUNT_OF(sources), sources);
@@ -81,39 +81,27 @@ Operand select_lane_write(Selector *selector, const Value *value) {
     return ALU(selector, OP_V_WRITELANE_B32, word, lane, old);
 }
 
-// The copy keeps a constant mask from being taken for "true" or "false".
-Operand select_inverse_ballot(Selector *selector, const Value *value) {
-    Operand bits = operand_of(selector, value->operands[0]);
-    Type type = ir_type(selector->ir, value->operands[0]);
-    if (type == TYPE_I64 && selector->chip->wave_size == 32)
-        bits = low_dword(selector, bits);
-    else if (type_bits(type) != selector->chip->wave_size)
-        refuse_intrinsic(selector, value, "its mask is not as wide as the wave");
-    Operand mask = new_mask(selector);
-    EMIT(selector, OP_COPY, 1, mask, bits);
-    return mask;
+Operand select_lane_read(Selector *selector, const Value *value) {
+    if (type_is_aggregate(value->type) || type_bits(value->type) > 32 || value->type == TYPE_I1)
+        refuse_value(selector, value);
+    Operand word = operand_of(selector, value->operands[0]);
+    if (!operand_is_vector(word))
+        return word;
+    if (value->op == IR_READFIRSTLANE)
+        return ALU(selector, OP_V_READFIRSTLANE_B32, word);
+    return ALU(selector, OP_V_READLANE_B32, word, operand_of(selector, value->operands[1]));
 }
 
-Operand select_lane_mode(Selector *selector, const Value *value) {
-    Operand source = operand_of(selector, value->operands[0]);
-    bool sets_inactive = value->op == IR_SET_INACTIVE;
-    bool is_scalar = !sets_inactive && !operand_is_vector(source);
-    Operand result = new_temp(selector, is_scalar ? OPERAND_SGPR : OPERAND_VGPR, source.dwords);
-    if (sets_inactive)
-        EMIT(selector, OP_SET_INACTIVE, 1, result, source,
-             operand_of(selector, value->operands[1]));
-    else
-        EMIT(selector, value->op == IR_WHOLE_WAVE ? OP_WHOLE_WAVE : OP_WHOLE_QUAD, 1, result,
-             source);
-    return result;
-}
-
-void select_initial_lanes(Selector *selector, const Value *value) {
-    if (selector->ir_block != ENTRY_BLOCK)
-        refuse_intrinsic(selector, value, "it must be in the entry block");
-    Operand exec = mir_exec(selector->mir);
-    Operand lanes = operand_of(selector, value->operands[0]);
-    // A copy can make any 64-bit constant.
-    EMIT(selector, MASK_OPCODE(selector->chip, S_MOV), 1, exec,
-         to_sgpr(selector, operand_part(lanes, 0, exec.dwords)));
+Operand select_lds_shuffle(Selector *selector, const Value *value, Opcode opcode) {
+    require_opcode(selector, value, opcode);
+    Operand operands[] = {new_temp(selector, OPERAND_VGPR, 1),
+                          to_vgpr(selector, operand_of(selector, value->operands[0])),
+                          operand_of(selector, value->operands[1])};
+    if (value->op == IR_DS_SWIZZLE) {
+        emit(selector, opcode, 1, 2, operands)->memory.offset = (uint16_t)operands[2].constant.low;
+    } else {
+        operands[2] = to_vgpr(selector, operands[2]);
+        emit(selector, opcode, 1, 3, operands);
+    }
+    return operands[0];
 }
