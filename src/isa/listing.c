@@ -231,25 +231,21 @@ static void assemble_line(Assembler *assembler) {
 
 // Targets.
 
-// The labels and the branches are both in the order of the text.
-static uint32_t next_numbered_label(const Assembler *assembler, const Mention *branch,
-                                    uint32_t *passed) {
-    const Mention *labels = assembler->listing->labels.items;
-    while (*passed < assembler->listing->labels.count && labels[*passed].item <= branch->item)
-        ++*passed;
-    for (uint32_t i = *passed; i < assembler->listing->labels.count; i++)
-        if (string_equal(labels[i].name, branch->name))
-            return labels[i].item + 1;
-    return 0;
-}
-
+// The labels and the branches are both in the order of the text. Going backwards, `following` has
+// the nearest definition of each name after the branch.
 static void resolve_labels(Assembler *assembler) {
     Listing *listing = assembler->listing;
-    uint32_t passed = 0;
-    VEC_FOR_EACH (branch, &assembler->forward_branches) {
+    StringMap following = {0};
+    uint32_t labels_left = listing->labels.count;
+    for (uint32_t i = assembler->forward_branches.count; i-- > 0;) {
+        const Mention *branch = &assembler->forward_branches.items[i];
+        while (labels_left && listing->labels.items[labels_left - 1].item > branch->item) {
+            const Mention *label = &listing->labels.items[--labels_left];
+            *string_map_slot(listing->scratch, &following, label->name) = label->item + 1;
+        }
         assembler->line = branch->line;
-        uint32_t found = is_number(branch->name) ? next_numbered_label(assembler, branch, &passed)
-                                                 : string_map_get(&assembler->labels, branch->name);
+        uint32_t found =
+            string_map_get(is_number(branch->name) ? &following : &assembler->labels, branch->name);
         if (!found && is_number(branch->name))
             FAIL(assembler, "this statement has no label '%.*s'", STRING_ARGS(branch->name));
         if (found)
