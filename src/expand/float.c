@@ -1,6 +1,7 @@
 // Float operations other than division, roots and the transcendental functions. bfloat, and half
 // where the chip cannot compute in it, go through float and are rounded back after each operation.
 #include "expand/emit.h"
+#include "ir/float_bound.h"
 
 #include <math.h>
 
@@ -135,25 +136,15 @@ static ValueId bare_extremum(Expander *pass, bool is_minimum, const ValueId *ope
                        flags);
 }
 
-// x > c ? x : c is a maximum, since both give c for a quiet NaN. A quiet x has been through the
-// float unit, and so has been flushed already if the maximum would flush it.
+// A quiet number has been through the float unit, and so has been flushed already if the maximum
+// would flush it.
 ValueId select_as_extremum(Expander *pass, const Value *select) {
-    const Value *test = value_of(pass, select->operands[0]);
-    if (test->op != IR_FCMP ||
-        (select->type == TYPE_F16 && !chip_has(pass->chip, FEATURE_16_BIT_INSTS)))
+    FloatBound found = match_float_bound(pass->function, select);
+    if (found.op == IR_NONE ||
+        (select->type == TYPE_F16 && !chip_has(pass->chip, FEATURE_16_BIT_INSTS)) ||
+        !is_quiet(pass, found.number, MAX_QUIETNESS_DEPTH))
         return ALREADY_LEGAL;
-    uint32_t side = select->operands[1] != test->operands[0];
-    const Value *limit = value_of(pass, test->operands[1]);
-    if (select->operands[1 + side] != test->operands[0] ||
-        select->operands[2 - side] != test->operands[1] || !value_is_constant(limit) ||
-        isnan(value_float(limit)) || !is_quiet(pass, test->operands[0], MAX_QUIETNESS_DEPTH) ||
-        (value_float(limit) == 0 && !((test->flags | select->flags) & FLAG_NSZ)))
-        return ALREADY_LEGAL;
-    unsigned keeps_x = side ? predicate_inverted(IR_FCMP, test->predicate) : test->predicate;
-    keeps_x &= ~(unsigned)IF_EQUAL;
-    if (keeps_x != IF_LESS && keeps_x != IF_GREATER)
-        return ALREADY_LEGAL;
-    return bare_extremum(pass, keeps_x == IF_LESS, test->operands, select->flags);
+    return fold_binary(&pass->folder, found.op, found.number, found.bound, select->flags);
 }
 
 // In IEEE mode the instructions answer a signalling NaN with a NaN, not with the other operand.

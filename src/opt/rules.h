@@ -31,7 +31,7 @@ ValueId merge_range_checks(Folder *folder, const Value *value);
 ValueId simplify_extremum(Folder *folder, const Value *value);
 ValueId simplify_cast(Folder *folder, const Value *value);
 ValueId simplify_float(Folder *folder, const Value *value);
-ValueId select_float_bound(Folder *folder, const Value *select, const Value *compare);
+ValueId select_float_bound(Folder *folder, const Value *select);
 ValueId simplify_ptradd(Folder *folder, const Value *value);
 
 // For an operation that gives an i64, and a comparison of two.

@@ -1,6 +1,7 @@
 // Float identities. Those that need a fast-math flag ask for it. As in LLVM, an operation that goes
 // away need not have quietened a NaN or flushed a denormal; only canonicalize promises that.
 #include "base/floats.h"
+#include "ir/float_bound.h"
 #include "opt/rules.h"
 
 #include <math.h>
@@ -185,28 +186,14 @@ static bool keeps_denormals(const Folder *folder, Type type) {
                DENORMALS_KEPT;
 }
 
-// x > constant ? x : constant. A NaN gives the constant, as it does in maxnum. The expansion has
-// yet to deal with signalling ones. A select keeps a denormal in any mode, and maxnum does not.
-ValueId select_float_bound(Folder *folder, const Value *select, const Value *compare) {
-    unsigned place = value_is_constant(operand_of(folder, compare, 0)); // Of x.
-    ValueId number = compare->operands[place];
-    ValueId bound = compare->operands[!place];
-    const Value *constant = operand_of(folder, compare, !place);
-    unsigned arm = select->operands[1] == number ? 1 : 2;
-    if (folder->mode != FOLD_GENERIC || !keeps_denormals(folder, select->type) ||
-        (select->type != TYPE_F32 && select->type != TYPE_F16) || select->operands[arm] != number ||
-        select->operands[3 - arm] != bound || !value_is_constant(constant) ||
-        isnan(value_float(constant)) ||
-        (value_float(constant) == 0 && !((select->flags | compare->flags) & FLAG_NSZ)))
+// The expansion has yet to deal with signalling NaNs. A select keeps a denormal in any mode, and
+// maxnum does not.
+ValueId select_float_bound(Folder *folder, const Value *select) {
+    if (folder->mode != FOLD_GENERIC || (select->type != TYPE_F32 && select->type != TYPE_F16) ||
+        !keeps_denormals(folder, select->type))
         return NO_VALUE;
-    unsigned predicate = place ? predicate_swapped(compare->predicate) : compare->predicate;
-    switch (arm == 1 ? predicate : predicate_inverted(IR_FCMP, predicate)) {
-    case FCMP_OGT:
-    case FCMP_OGE: return fold_binary(folder, IR_MAXNUM, number, bound, 0);
-    case FCMP_OLT:
-    case FCMP_OLE: return fold_binary(folder, IR_MINNUM, number, bound, 0);
-    default: return NO_VALUE;
-    }
+    FloatBound found = match_float_bound(folder_function(folder), select);
+    return found.op == IR_NONE ? NO_VALUE : fold_binary(folder, found.op, found.number, found.bound, 0);
 }
 
 static ValueId simplify_fneg(Folder *folder, const Value *operand) {

@@ -144,6 +144,6 @@ ValueId simplify_select(Folder *folder, const Value *value) {
     if (condition->op == IR_ICMP && type_is_integer(value->type) && is_small_scalar(value->type))
         return select_by_comparison(folder, value, condition);
     if (condition->op == IR_FCMP)
-        return select_float_bound(folder, value, condition);
+        return select_float_bound(folder, value);
     return NO_VALUE;
 }
