@@ -213,7 +213,8 @@ static void encode_full(Encoder *encoder, const Inst *inst) {
     else if (row_is_compare(row))
         values.of[FIELD_RESULT] = register_code(chip, REG_EXEC);
     unsigned modifiers = 0;
-    for (unsigned i = 0, count = MIN(untied_source_count(row), MAX_ENCODED_SOURCES); i < count; i++) {
+    for (unsigned i = 0, count = MIN(untied_source_count(row), MAX_ENCODED_SOURCES); i < count;
+         i++) {
         values.of[FIELD_SOURCE0 + i] = source_code(encoder, inst, i);
         modifiers |= inst_sources(inst)[i].modifiers;
     }
@@ -339,7 +340,8 @@ static void encode_memory(Encoder *encoder, const Inst *inst) {
     values.of[FIELD_CACHE] = inst->memory.cache;
     values.of[FIELD_FORMAT] = inst->memory.format;
     values.of[FIELD_DMASK] = inst->memory.dmask;
-    for (unsigned i = 0, count = MIN(untied_source_count(row), inst->source_count); i < count; i++) {
+    for (unsigned i = 0, count = MIN(untied_source_count(row), inst->source_count); i < count;
+         i++) {
         values.of[FIELD_SOURCE0 + i] = source_code(encoder, inst, i);
         values.of[FIELD_ACCUMULATOR] |= inst_sources(inst)[i].kind == OPERAND_AGPR;
     }

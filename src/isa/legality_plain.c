@@ -12,7 +12,8 @@ static bool is_plain_row(const OpcodeInfo *row) {
     const unsigned formats = 1 << FORMAT_SOP1 | 1 << FORMAT_SOP2 | 1 << FORMAT_SOPC |
                              1 << FORMAT_VOP1 | 1 << FORMAT_VOP2 | 1 << FORMAT_VOPC |
                              1 << FORMAT_VOP3;
-    if (!(formats >> row->format & 1) || (row->flags & special) || (row->implicit_uses & IMPLICIT_M0))
+    if (!(formats >> row->format & 1) || (row->flags & special) ||
+        (row->implicit_uses & IMPLICIT_M0))
         return false;
     if (row->format == FORMAT_VOP2)
         return !slot_is_packed(row->sources[0]);
@@ -54,8 +55,8 @@ OUT_OF_LINE static bool is_plain_result(const Chip *chip, const Inst *inst, cons
 
 static unsigned constant_reads(const Chip *chip, const Inst *inst, const Slot *slot,
                                const Operand *constant) {
-    if (constant->modifiers || !(slot->accepts & ACCEPTS_CONSTANT) || slot->type >= SLOT_IMMEDIATE ||
-        type_is_16_bit(slot->type))
+    if (constant->modifiers || !(slot->accepts & ACCEPTS_CONSTANT) ||
+        slot->type >= SLOT_IMMEDIATE || type_is_16_bit(slot->type))
         return NOT_PLAIN;
     if (constant_operand_code(chip, *slot, *constant) != CODE_LITERAL)
         return 0;
@@ -67,7 +68,8 @@ static unsigned constant_reads(const Chip *chip, const Inst *inst, const Slot *s
 
 OUT_OF_LINE static unsigned source_reads(const Chip *chip, const Inst *inst, const Slot *slot,
                                          const Operand *source) {
-    if (source != inst_sources(inst) && (slot->accepts & ACCEPTS_VGPR) && !has_full_form(chip, inst))
+    if (source != inst_sources(inst) && (slot->accepts & ACCEPTS_VGPR) &&
+        !has_full_form(chip, inst))
         return NOT_PLAIN;
     if (operand_is_constant(*source))
         return constant_reads(chip, inst, slot, source);

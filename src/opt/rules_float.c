@@ -193,7 +193,8 @@ ValueId select_float_bound(Folder *folder, const Value *select) {
         !keeps_denormals(folder, select->type))
         return NO_VALUE;
     FloatBound found = match_float_bound(folder_function(folder), select);
-    return found.op == IR_NONE ? NO_VALUE : fold_binary(folder, found.op, found.number, found.bound, 0);
+    return found.op == IR_NONE ? NO_VALUE
+                               : fold_binary(folder, found.op, found.number, found.bound, 0);
 }
 
 static ValueId simplify_fneg(Folder *folder, const Value *operand) {

@@ -1,4 +1,5 @@
-// What the peepholes ask of instructions: what each reads and writes, and where a temporary is from.
+// What the peepholes ask of instructions: what each reads and writes, and where a temporary is
+// from.
 #ifndef WAVELC_PEEPHOLE_ACCESSES_H
 #define WAVELC_PEEPHOLE_ACCESSES_H
 

@@ -101,14 +101,16 @@ static bool has_two_half_loads(const MirFunction *function) {
     unsigned count = 0;
     VEC_FOR_EACH (block, &function->blocks)
         VEC_FOR_EACH (inst, &block->insts)
-            count += opcode_format(inst->opcode) >= FORMAT_DS && can_load_half(function->chip, inst);
+            count +=
+                opcode_format(inst->opcode) >= FORMAT_DS && can_load_half(function->chip, inst);
     return count >= 2;
 }
 
 void merge_half_loads(MirFunction *function) {
     // With ECC such a load overwrites the other half.
     TargetSetting ecc = function->chip->sramecc;
-    if (ecc == SETTING_ANY || ecc == SETTING_ON || function->foreign || !has_two_half_loads(function))
+    if (ecc == SETTING_ANY || ecc == SETTING_ON || function->foreign ||
+        !has_two_half_loads(function))
         return;
     const TempUse *uses = find_temp_uses(function);
     for (BlockId id = 0; id < function->blocks.count; id++)

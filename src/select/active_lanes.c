@@ -1,4 +1,5 @@
-// The operations that are about which lanes run: ballots, whole waves and quads, and the first EXEC.
+// The operations that are about which lanes run: ballots, whole waves and quads, and the first
+// EXEC.
 #include "select/intrinsics.h"
 
 Operand select_ballot(Selector *selector, const Value *value) {

@@ -1,4 +1,5 @@
-// Data that moves between lanes: DPP, swaps, reads and writes of one lane, and shuffles through LDS.
+// Data that moves between lanes: DPP, swaps, reads and writes of one lane, and shuffles through
+// LDS.
 #include "isa/dpp.h"
 #include "select/intrinsics.h"
 

@@ -1,4 +1,5 @@
-// 32-bit integer arithmetic, with the bit fields, bit choices and carries that it may turn out to be.
+// 32-bit integer arithmetic, with the bit fields, bit choices and carries that it may turn out to
+// be.
 #include "select/selector.h"
 
 typedef struct {
