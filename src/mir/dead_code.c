@@ -1,5 +1,6 @@
 // One sweep from the last instruction to the first meets every use before its definition, except
-// the uses by the phis of loop headers, which are counted as live beforehand.
+// the uses by the phis of loop headers, which are counted as live beforehand. A REG_SEQUENCE that
+// is read only piece by piece is dissolved: its readers get the pieces.
 #include "mir/dead_code.h"
 
 #include "mir/liveness.h"
@@ -11,15 +12,27 @@ typedef struct {
     const Operand *dissolved_into;
 } Reads;
 
-static inline void note_reads(Reads *reads, const Inst *inst) {
-    const Operand *end = inst->operands + inst_operand_count(inst);
-    for (const Operand *source = inst_sources(inst); source < end; source++) {
-        if (!operand_is_temp(*source))
-            continue;
+typedef struct {
+    const MirFunction *function;
+    Reads *reads;
+    VEC(Operand *) tuple_reads; // The sources that name a tuple, or a part of one.
+} Sweep;
+
+static inline void note_reads(Sweep *sweep, const Inst *inst) {
+    const Temp *temps = sweep->function->temps.items;
+    Reads *reads = sweep->reads;
+    uint32_t count = inst_operand_count(inst);
+    vec_reserve(sweep->function->scratch, &sweep->tuple_reads, sweep->tuple_reads.count + count);
+    uint32_t listed = sweep->tuple_reads.count;
+    for (Operand *source = inst_sources(inst); source < inst->operands + count; source++) {
+        TempId temp = temp_named_by(*source);
         DwordMask dwords = operand_dword_mask(*source);
-        reads[source->temp].read |= dwords;
-        reads[source->temp].read_with_next |= dwords & dwords >> 1;
+        reads[temp].read |= dwords;
+        reads[temp].read_with_next |= dwords & dwords >> 1;
+        sweep->tuple_reads.items[listed] = source;
+        listed += temps[temp].dwords > 1;
     }
+    sweep->tuple_reads.count = listed;
 }
 
 static bool pseudo_is_removable(Opcode opcode) {
@@ -64,7 +77,7 @@ static bool can_dissolve(const Reads *tuple, const Inst *sequence) {
             (is_read && (!operand_is_temp(piece) || piece.kind != inst_defs(sequence)[0].kind)))
             return false;
     }
-    return true;
+    return start > 1;
 }
 
 static void dissolve(Reads *reads, const Inst *sequence) {
@@ -83,9 +96,8 @@ static void dissolve(Reads *reads, const Inst *sequence) {
     }
 }
 
-// Returns whether it dissolved any tuple.
-static bool sweep_block(MirBlock *block, Reads *reads) {
-    bool dissolved = false;
+static void sweep_block(Sweep *sweep, MirBlock *block) {
+    Reads *reads = sweep->reads;
     bool scc_is_live = false;
     for (uint32_t i = block->insts.count; i-- > 0;) {
         Inst *inst = &block->insts.items[i];
@@ -95,22 +107,20 @@ static bool sweep_block(MirBlock *block, Reads *reads) {
                    can_dissolve(&reads[inst_defs(inst)[0].temp], inst)) {
             dissolve(reads, inst);
             inst->opcode = OP_NONE;
-            dissolved = true;
         } else {
             const OpcodeInfo *row = &opcode_table[inst->opcode];
             if ((row->implicit_defs & IMPLICIT_SCC) && !scc_is_live)
                 inst->flags |= INST_SCC_DEAD;
             scc_is_live = (scc_is_live && !(row->implicit_defs & IMPLICIT_SCC)) ||
                           (row->implicit_uses & IMPLICIT_SCC);
-            note_reads(reads, inst);
+            note_reads(sweep, inst);
         }
     }
     mir_compact_block(block);
-    return dissolved;
 }
 
 static void read_piece(const Reads *reads, Operand *operand) {
-    while (operand_is_temp(*operand) && reads[operand->temp].dissolved_into) {
+    while (reads[operand->temp].dissolved_into) {
         const Operand *piece = reads[operand->temp].dissolved_into;
         for (; operand->part >= piece->dwords; piece++)
             operand->part -= piece->dwords;
@@ -127,21 +137,18 @@ static bool heads_loop(const MirBlock *block, BlockId id) {
 }
 
 void remove_dead_instructions(MirFunction *function) {
-    Reads *reads = NEW_ARRAY(function->scratch, Reads, function->temps.count);
+    Sweep sweep = {.function = function,
+                   .reads = NEW_ARRAY(function->scratch, Reads, function->temps.count)};
+    vec_reserve(function->scratch, &sweep.tuple_reads, function->temps.count);
     for (BlockId id = 0; id < function->blocks.count; id++) {
         const MirBlock *block = mir_block(function, id);
         if (!heads_loop(block, id))
             continue;
         for (uint32_t i = 0; i < block->insts.count && inst_is_phi(&block->insts.items[i]); i++)
-            note_reads(reads, &block->insts.items[i]);
+            note_reads(&sweep, &block->insts.items[i]);
     }
-    bool dissolved = false;
     for (BlockId id = function->blocks.count; id-- > 0;)
-        dissolved |= sweep_block(mir_block(function, id), reads);
-    if (!dissolved)
-        return;
-    VEC_FOR_EACH (block, &function->blocks)
-        VEC_FOR_EACH (inst, &block->insts)
-            for (uint32_t i = inst->def_count; i < inst_operand_count(inst); i++)
-                read_piece(reads, &inst->operands[i]);
+        sweep_block(&sweep, mir_block(function, id));
+    VEC_FOR_EACH (source, &sweep.tuple_reads)
+        read_piece(sweep.reads, *source);
 }

@@ -36,6 +36,7 @@ static void expose(Analysis *analysis, const Operand *source, BlockId block, boo
 static void scan_block(Analysis *analysis, BlockId id) {
     const MirBlock *block = mir_block(analysis->function, id);
     BlockId *def_block = analysis->result.def_block;
+    def_block[0] = id;
     VEC_FOR_EACH (inst, &block->insts) {
         const Operand *sources = inst_sources(inst);
         const Operand *end = inst->operands + inst_operand_count(inst);
@@ -46,12 +47,11 @@ static void scan_block(Analysis *analysis, BlockId id) {
                     expose(analysis, source, *from, true);
         } else {
             for (const Operand *source = sources; source < end; source++)
-                if (operand_reads_temp(*source) && def_block[source->temp] != id)
+                if (def_block[temp_named_by(*source)] != id && operand_reads_temp(*source))
                     expose(analysis, source, id, false);
         }
         for (const Operand *result = inst_defs(inst); result < sources; result++)
-            if (operand_is_register(*result))
-                def_block[result->temp] = id;
+            def_block[temp_named_by(*result)] = id;
     }
 }
 

@@ -71,13 +71,20 @@ static inline Graph phi_graph(const Inst *phi) {
     return phi->opcode == OP_PHI ? GRAPH_LOGICAL : GRAPH_LINEAR;
 }
 
+// It means nothing unless the operand is a register.
 static inline DwordMask operand_dword_mask(Operand operand) {
-    return (DwordMask)(((UINT64_C(1) << operand.dwords) - 1) << operand.part);
+    return (DwordMask)((UINT64_C(1) << operand.dwords) - 1) << operand.part % 32;
 }
 
 // Whether a source keeps a temporary alive.
 static inline bool operand_reads_temp(Operand source) {
     return operand_is_temp(source) && !(source.flags & (REGISTER_UNDEF | REGISTER_IMPLICIT_DEF));
+}
+
+// 0 for any other operand, with no branch. Registers and constants follow no pattern, so it is
+// quicker for a sweep to work on the unused item 0 of its tables than to ask.
+static inline TempId temp_named_by(Operand operand) {
+    return operand.temp & -(TempId)operand_is_register(operand);
 }
 
 // Registers in use, indexed by OPERAND_SGPR, OPERAND_VGPR and OPERAND_AGPR.

@@ -174,7 +174,7 @@ static inline void assign(const Walker *walker, Operand *operand, unsigned base)
     operand->flags &= REGISTER_UNDEF;
 }
 
-static inline void put_result(Walker *walker, TempId temp, unsigned base) {
+static void put_result(Walker *walker, TempId temp, unsigned base) {
     DwordId first = walker->allocator->temps[temp].first_value;
     unsigned width = temp_width(walker->allocator, temp);
     if (width > 1 || walker->holders[base])
@@ -183,8 +183,8 @@ static inline void put_result(Walker *walker, TempId temp, unsigned base) {
         put_value(walker, first + i, base + i);
 }
 
-static inline unsigned place_result(Walker *walker, const Inst *inst, Operand result,
-                                    const FileSet *locked) {
+static unsigned place_result(Walker *walker, const Inst *inst, Operand result,
+                             const FileSet *locked) {
     unsigned base = result.reg != REG_NONE ? (unsigned)result.reg - walker->file->first_register
                                            : choose_window_for_result(walker, result.temp, locked);
     if (base == NO_REGISTER)
@@ -449,13 +449,23 @@ static void finish_copy_for_result(Walker *walker, const Inst *inst, unsigned ba
 static inline void colour_plain_result(Walker *walker, const Inst *inst, Operand *result,
                                        DwordMask dying) {
     walker->may_pair = walker->cares_for_pairs && has_dual_form(inst);
-    unsigned base = place_result(walker, inst, *result, &no_registers);
+    const TempState *state = &walker->allocator->temps[result->temp];
+    bool is_lone = !state->group && state->wanted == NO_REGISTER;
+    unsigned base =
+        is_lone ? choose_lone_register(walker, state->first_value, &no_registers) : NO_REGISTER;
+    if (base != NO_REGISTER) {
+        put_value(walker, state->first_value, base);
+        if (dying & 1)
+            release_value(walker, state->first_value);
+    } else {
+        base = place_result(walker, inst, *result, &no_registers);
+        unsigned width = temp_width(walker->allocator, result->temp);
+        if (walker->movers.count)
+            finish_copy_for_result(walker, inst, base, width);
+        release_dwords(walker, result->temp, dying & (DwordMask)low_bits(width));
+    }
     walker->last_half = walker->may_pair ? base : walker->last_half;
     walker->may_pair = false;
-    unsigned width = temp_width(walker->allocator, result->temp);
-    if (walker->movers.count)
-        finish_copy_for_result(walker, inst, base, width);
-    release_dwords(walker, result->temp, dying & (DwordMask)((UINT64_C(1) << width) - 1));
     assign(walker, result, base);
 }
 
@@ -475,13 +485,19 @@ static bool are_sources_whole(const Walker *walker, const Inst *inst) {
 static inline void colour_plain_inst(Walker *walker, const Inst *inst, const DwordMask *dying) {
     Operand *operands = inst->operands;
     OperandKind kind = walker->file->kind;
+    const TempState *temps = walker->allocator->temps;
+    const Dword *values = walker->values;
     for (uint32_t i = inst->def_count, count = inst_operand_count(inst); i < count; i++) {
-        if (operands[i].kind != kind || !operands[i].temp)
+        Operand source = operands[i];
+        if (source.kind != kind || !source.temp)
             continue;
-        // An earlier source may have released the same value.
-        unsigned base = walker->values[first_value(walker->allocator, operands[i])].last_reg;
-        release_source(walker, inst, operands[i], dying[i], base);
+        DwordId first = temps[source.temp].first_value + source.part;
+        unsigned base = values[first].last_reg; // An earlier source may have released it.
         assign(walker, &operands[i], base);
+        if (source.dwords > 1 || walker->may_replay)
+            release_source(walker, inst, source, dying[i], base);
+        else if (dying[i])
+            release_value(walker, first);
         if (walker->shuns_vector_sources && opcode_is_valu(inst->opcode))
             set_add_range(&walker->vector_sources, base & ~1U, 2);
     }

@@ -118,7 +118,7 @@ static bool has_many_scalars(const MirFunction *function) {
         return false;
     uint64_t dwords = 0;
     VEC_FOR_EACH (temp, &function->temps)
-        dwords += temp->file == OPERAND_SGPR ? temp->dwords : 0;
+        dwords += (uint64_t)(temp->file == OPERAND_SGPR) * temp->dwords;
     return dwords > SCALAR_CROWD;
 }
 

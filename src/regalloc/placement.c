@@ -366,8 +366,7 @@ static bool can_take_wanted(const Walker *walker, unsigned base, unsigned width,
     return is_free_window(walker, base, width, locked);
 }
 
-// NO_REGISTER unless there is one in which it can stay.
-static inline unsigned choose_lone_register(Walker *walker, DwordId value, const FileSet *locked) {
+unsigned choose_lone_register(Walker *walker, DwordId value, const FileSet *locked) {
     const RegisterFile *file = walker->file;
     unsigned end = end_of_cheap_registers(file);
     unsigned reg = NO_REGISTER;
@@ -381,8 +380,7 @@ static inline unsigned choose_lone_register(Walker *walker, DwordId value, const
     return reg != NO_REGISTER ? reg : find_lasting_register(walker, value, end, locked, UINT64_MAX);
 }
 
-static OUT_OF_LINE unsigned choose_any_window_for_result(Walker *walker, TempId temp,
-                                                         const FileSet *locked) {
+unsigned choose_window_for_result(Walker *walker, TempId temp, const FileSet *locked) {
     const TempState *state = &walker->allocator->temps[temp];
     unsigned width = temp_width(walker->allocator, temp);
     Group *group = state->group ? group_at(walker->allocator, state->group) : NULL;
@@ -406,16 +404,6 @@ static OUT_OF_LINE unsigned choose_any_window_for_result(Walker *walker, TempId 
         group->width == width && group->residue == 0)
         group->base = (uint16_t)base;
     return base;
-}
-
-unsigned choose_window_for_result(Walker *walker, TempId temp, const FileSet *locked) {
-    const TempState *state = &walker->allocator->temps[temp];
-    if (!state->group && state->wanted == NO_REGISTER) {
-        unsigned reg = choose_lone_register(walker, state->first_value, locked);
-        if (reg != NO_REGISTER)
-            return reg;
-    }
-    return choose_any_window_for_result(walker, temp, locked);
 }
 
 // Empties a register for a value that has lost its own, unless that value is the one to spill.

@@ -13,6 +13,7 @@ typedef struct {
     Alias alias;
     BlockId block;
     const Operand *pieces; // Of a sequence that has been dissolved.
+    bool is_replaced;      // By an alias, or by pieces.
     bool read_as_tuple;
     bool consumed; // A phi or a tie wants to take over its registers.
 } TempFacts;
@@ -24,6 +25,11 @@ typedef struct {
     BlockId block;
     InstList added; // What must go before the present instruction.
 } Preparer;
+
+static void set_alias(TempFacts *facts, TempId temp, unsigned part) {
+    facts->alias = (Alias){temp, (uint8_t)part};
+    facts->is_replaced = true;
+}
 
 static void mark_consumed(Preparer *preparer, Operand source) {
     if (operand_is_temp(source))
@@ -70,8 +76,7 @@ static void survey_inst(Preparer *preparer, const Inst *inst) {
     for (uint32_t i = 0; inst_is_phi(inst) && i < inst->source_count; i++)
         mark_consumed(preparer, sources[i]);
     for (const Operand *end = inst_extras(inst) + inst->extra_count; sources < end; sources++)
-        if (sources->dwords > 1 && operand_is_temp(*sources))
-            preparer->facts[sources->temp].read_as_tuple = true;
+        preparer->facts[temp_named_by(*sources)].read_as_tuple |= sources->dwords > 1;
 }
 
 static Alias resolve(Preparer *preparer, TempId temp) {
@@ -111,8 +116,7 @@ static inline void resolve_sources(Preparer *preparer, const Inst *inst) {
     const TempFacts *facts = preparer->facts;
     const Operand *end = inst_extras(inst) + inst->extra_count;
     for (Operand *source = inst_sources(inst); source < end; source++)
-        if (operand_is_register(*source) &&
-            (facts[source->temp].pieces || facts[source->temp].alias.temp))
+        if (facts[temp_named_by(*source)].is_replaced)
             resolve_source(preparer, source);
 }
 
@@ -153,7 +157,7 @@ static bool forward_transfer(Preparer *preparer, const Inst *inst) {
             return false;
     offset = source.part;
     for (uint32_t i = 0; i < inst->def_count; offset += results[i++].dwords) {
-        preparer->facts[results[i].temp].alias = (Alias){source.temp, (uint8_t)offset};
+        set_alias(&preparer->facts[results[i].temp], source.temp, offset);
         preparer->facts[source.temp].consumed |= preparer->facts[results[i].temp].consumed;
     }
     return true;
@@ -170,6 +174,7 @@ static bool dissolve_sequence(Preparer *preparer, const Inst *inst) {
         if (pieces[i].kind != OPERAND_NONE && !is_free_temp_of(pieces[i], tuple.kind))
             return false;
     preparer->facts[tuple.temp].pieces = pieces;
+    preparer->facts[tuple.temp].is_replaced = true;
     return true;
 }
 
@@ -187,7 +192,7 @@ static void absorb_pieces(Preparer *preparer, const Inst *sequence) {
         if (facts->block == preparer->block && !facts->alias.temp && !facts->consumed &&
             piece.dwords == preparer->function->temps.items[piece.temp].dwords &&
             is_aligned(preparer, piece, pieces.def_offset))
-            facts->alias = (Alias){tuple.temp, (uint8_t)pieces.def_offset};
+            set_alias(facts, tuple.temp, pieces.def_offset);
     }
 }
 
@@ -248,8 +253,7 @@ static void prepare_tie(Preparer *preparer, const Inst *inst, Operand *source) {
 
 static void prepare_inst(Preparer *preparer, Inst *inst) {
     for (uint32_t i = 0; i < inst->def_count; i++)
-        if (operand_is_temp(inst_defs(inst)[i]))
-            preparer->facts[inst_defs(inst)[i].temp].block = preparer->block;
+        preparer->facts[temp_named_by(inst_defs(inst)[i])].block = preparer->block;
     if (inst_is_phi(inst))
         return;
     resolve_sources(preparer, inst);
@@ -284,7 +288,11 @@ static void prepare_block(Preparer *preparer, MirBlock *block) {
                 mir_append(preparer->function, &block->insts, *added)->position = inst->position;
             preparer->added.count = 0;
         }
-        if (inst->opcode != OP_NONE)
+        if (inst->opcode == OP_NONE)
+            continue;
+        if (block->insts.items == old.items && block->insts.count == i)
+            block->insts.count++;
+        else
             mir_append(preparer->function, &block->insts, *inst);
     }
 }

@@ -94,13 +94,14 @@ static inline unsigned define(Sweep *sweep, const Inst *inst, TempId temp) {
     return width;
 }
 
-static bool has_short_tied_form(const Chip *chip, Opcode opcode) {
-    return chip_has_opcode(chip, (Opcode)opcode_table[opcode].tied_form);
+static inline void note_if_fusable(Allocator *allocator, const Inst *inst) {
+    Opcode tied_form = (Opcode)opcode_table[inst->opcode].tied_form;
+    if (tied_form != OP_NONE && chip_has_opcode(allocator->function->chip, tied_form))
+        vec_push(allocator->arena, &allocator->fusable, inst);
 }
 
 // Returns what it adds to the instruction's traits.
-static ALWAYS_INLINE unsigned use_source(Sweep *sweep, const Operand *source, DwordMask *dying,
-                                         Position end) {
+static unsigned use_source(Sweep *sweep, const Operand *source, DwordMask *dying, Position end) {
     if (!operand_is_register(*source))
         return 0;
     unsigned traits = 1U << source->kind | (source->dwords > 1 ? INST_READS_TUPLE : 0);
@@ -139,8 +140,7 @@ static inline unsigned use_sources(Sweep *sweep, const Inst *inst, DwordMask *dy
 static inline unsigned classify(const Sweep *sweep, const Inst *inst, int consumed) {
     Allocator *allocator = sweep->allocator;
     if (consumed < 0 && opcode_format(inst->opcode) != FORMAT_PSEUDO) {
-        if (has_short_tied_form(allocator->function->chip, inst->opcode))
-            vec_push(allocator->arena, &allocator->fusable, inst);
+        note_if_fusable(allocator, inst);
         return is_64_bit_shift(inst->opcode) ? INST_CONSTRAINED : 0;
     }
     if (consumed >= 0 || (inst->opcode == OP_INLINE_ASM && inst->assembly.tie_count) ||
@@ -175,7 +175,7 @@ static void note_asm_registers(const Sweep *sweep, const Inst *inst) {
 }
 
 // `dying` is for its operands. Returns its traits.
-static inline unsigned sweep_inst(Sweep *sweep, const Inst *inst, DwordMask *dying) {
+static OUT_OF_LINE unsigned sweep_inst(Sweep *sweep, const Inst *inst, DwordMask *dying) {
     Demand written = {{0}};
     bool early = false;
     if (inst->opcode == OP_INLINE_ASM)
@@ -203,16 +203,66 @@ static inline unsigned sweep_inst(Sweep *sweep, const Inst *inst, DwordMask *dyi
         note_call(sweep);
         traits |= ALL_FILES;
     }
+    unsigned written_files = traits & ALL_FILES;
     if (!inst_is_phi(inst))
         traits |= use_sources(sweep, inst, dying, consumed, early);
-    for (unsigned files = traits & ALL_FILES; files; files &= files - 1) {
-        unsigned file = trailing_zeros(files);
-        uint32_t before = sweep->demand.registers[file];
-        uint32_t apart = before + written.registers[file];
-        uint32_t needed = early && consumed < 0 ? apart : before;
-        sweep->peak.registers[file] = MAX(sweep->peak.registers[file], needed);
+    // The demand falls only at a definition, so its peaks are there and at the start of the block.
+    for (; written_files; written_files &= written_files - 1) {
+        unsigned file = trailing_zeros(written_files);
+        uint32_t apart = sweep->demand.registers[file] + written.registers[file];
         sweep->safe_peak.registers[file] = MAX(sweep->safe_peak.registers[file], apart);
+        if (early && consumed < 0)
+            sweep->peak.registers[file] = MAX(sweep->peak.registers[file], apart);
     }
+    return traits;
+}
+
+// Arithmetic with no tie, and one result of one dword that may be anywhere.
+static inline bool is_plain(const Inst *inst) {
+    const Operand *result = inst_defs(inst);
+    return inst->def_count == 1 && !inst->extra_count && inst->encoding <= ENCODING_E32 &&
+           (opcode_is_valu(inst->opcode) || opcode_is_salu(inst->opcode)) &&
+           !opcode_is(inst->opcode, OPCODE_TIED | OPCODE_MATRIX) && result->dwords == 1 &&
+           result->reg == REG_NONE && !result->flags;
+}
+
+// What sweep_inst does, by a short way for the plain instructions, which are most of them.
+static OUT_OF_LINE unsigned sweep_plain_inst(Sweep *sweep, const Inst *inst, DwordMask *dying) {
+    const Operand *operands = inst->operands;
+    DwordMask *live = sweep->live;
+    Position now = sweep->now;
+    TempId temp = operands[0].temp;
+    OperandKind file = operands[0].kind;
+    Dword *born = &sweep->values[sweep->states[temp].first_value];
+    *born = (Dword){.start = now, .end = MAX(born->end, now + 1), .temp = temp, .reg = NO_REGISTER};
+    sweep->allocator->births.items[sweep->allocator->births.count++] = temp;
+    dying[0] = ~live[temp];
+    sweep->demand.registers[file] -= live[temp];
+    live[temp] = 0;
+    sweep->peak.registers[file] =
+        MAX(sweep->peak.registers[file], sweep->demand.registers[file] + 1);
+
+    unsigned traits = 1U << file;
+    for (uint32_t i = 1, last = inst->source_count; i <= last; i++) {
+        const Operand *source = &operands[i];
+        if (!operand_is_register(*source))
+            continue;
+        if (source->dwords > 1 || source->reg != REG_NONE || source->flags) {
+            traits |= use_source(sweep, source, &dying[i], now);
+            continue;
+        }
+        traits |= 1U << source->kind;
+        dying[i] = 1U << source->part & ~live[source->temp];
+        if (dying[i]) {
+            live[source->temp] |= dying[i];
+            Dword *value = &sweep->values[sweep->states[source->temp].first_value + source->part];
+            value->end = MAX(value->end, now);
+            sweep->demand.registers[source->kind]++;
+        }
+    }
+    sweep->safe_peak.registers[file] =
+        MAX(sweep->safe_peak.registers[file], sweep->demand.registers[file] + 1);
+    note_if_fusable(sweep->allocator, inst);
     return traits;
 }
 
@@ -226,9 +276,10 @@ static bool loads_are_alike(const Inst *a, const Inst *b) {
 
 static void follow_load_run(Sweep *sweep, const InstList *insts, uint32_t index) {
     const Inst *inst = &insts->items[index];
-    if (index + 1 < insts->count && loads_are_alike(inst, inst + 1))
-        return;
-    sweep->run_end = index > 0 && loads_are_alike(inst - 1, inst) ? sweep->now + 1 : 0;
+    if (!opcode_is(inst->opcode, OPCODE_LOADS))
+        sweep->run_end = 0;
+    else if (index + 1 == insts->count || !loads_are_alike(inst, inst + 1))
+        sweep->run_end = index > 0 && loads_are_alike(inst - 1, inst) ? sweep->now + 1 : 0;
 }
 
 // Turns what is live at the start of the block swept last into what is live at the end of this one.
@@ -260,15 +311,19 @@ static void sweep_block(Sweep *sweep) {
     DwordMask *dying = allocator->dying + allocator->starts[sweep->block + 1].first_operand;
     for (uint32_t i = insts->count; i-- > 0;) {
         sweep->now = 2 * (first_inst + i) + 1;
-        dying -= inst_operand_count(&insts->items[i]);
+        const Inst *inst = &insts->items[i];
+        dying -= inst_operand_count(inst);
         if (may_replay)
             follow_load_run(sweep, insts, i);
-        allocator->traits[first_inst + i] = (uint8_t)sweep_inst(sweep, &insts->items[i], dying);
+        allocator->traits[first_inst + i] =
+            (uint8_t)(is_plain(inst) ? sweep_plain_inst(sweep, inst, dying)
+                                     : sweep_inst(sweep, inst, dying));
     }
 
     FOR_EACH_FILE (file, allocator) {
-        file->blocks[sweep->block].peak = sweep->peak.registers[file->kind];
-        file->demand = MAX(file->demand, sweep->peak.registers[file->kind]);
+        uint32_t peak = MAX(sweep->peak.registers[file->kind], sweep->demand.registers[file->kind]);
+        file->blocks[sweep->block].peak = peak;
+        file->demand = MAX(file->demand, peak);
     }
 }
 
@@ -291,7 +346,7 @@ void find_ranges(Allocator *allocator) {
     FOR_EACH_FILE (file, allocator) {
         // Whatever is still live is read on some path that does not define it.
         CHECK(mir_failure(function), sweep.demand.registers[file->kind] == 0);
-        file->safe_demand = sweep.safe_peak.registers[file->kind];
+        file->safe_demand = MAX(sweep.safe_peak.registers[file->kind], file->demand);
         file->used = file->safe_demand > 0;
     }
 }

@@ -171,6 +171,21 @@ static void rewrite_pseudo(Rewriter *rewriter, const Inst *inst) {
     mir_append(emitter->function, emitter->out, *inst);
 }
 
+// Takes over the instructions from `first` on that need nothing done, up to `end` at most. Returns
+// how many there are.
+static uint32_t keep_plain_insts(const Emitter *emitter, const Inst *first, const Inst *end) {
+    const Inst *inst = first;
+    for (; inst < end && opcode_format(inst->opcode) != FORMAT_PSEUDO; inst++)
+        if (is_packed_f32_arithmetic(inst->opcode))
+            widen_splats(inst);
+    uint32_t count = (uint32_t)(inst - first);
+    InstList *out = emitter->out;
+    vec_reserve(emitter->function->arena, out, out->count + count);
+    memcpy(&out->items[out->count], first, count * sizeof(Inst));
+    out->count += count;
+    return count;
+}
+
 // The old instructions are read from a copy, so that the new ones can use the block's memory.
 static void rewrite_block(Rewriter *rewriter, InstList *old) {
     Allocator *allocator = rewriter->allocator;
@@ -194,22 +209,26 @@ static void rewrite_block(Rewriter *rewriter, InstList *old) {
     FOR_EACH_FILE (file, allocator)
         emit_incoming_copies(rewriter, file);
 
-    for (uint32_t i = 0; i <= count; i++) {
+    uint32_t first_inst = allocator->starts[rewriter->block].first_inst;
+    for (uint32_t i = 0;;) {
         const Inst *inst = i < count ? &old->items[i] : NULL;
         emitter->following = old->items + i;
-        emitter->position = inst ? inst->position : emitter->position;
-        if (allocator->starts[rewriter->block].first_inst + i == rewriter->next_inserted_at)
+        emitter->position = count ? old->items[MIN(i, count - 1)].position : emitter->position;
+        if (first_inst + i == rewriter->next_inserted_at)
             emit_insertions(rewriter, rewriter->next_inserted_at);
         if (i >= first_point)
             FOR_EACH_FILE (file, allocator)
                 if (points[file->kind] == i)
                     emit_outgoing_copies(rewriter, file, inst);
-        if (inst && is_packed_f32_arithmetic(inst->opcode))
-            widen_splats(inst);
-        if (inst && opcode_format(inst->opcode) == FORMAT_PSEUDO)
+        if (!inst)
+            return;
+        if (opcode_format(inst->opcode) == FORMAT_PSEUDO) {
             rewrite_pseudo(rewriter, inst);
-        else if (inst)
-            mir_append(allocator->function, &block->insts, *inst);
+            i++;
+        } else {
+            uint32_t end = MIN(MAX(first_point, i + 1), rewriter->next_inserted_at - first_inst);
+            i += keep_plain_insts(emitter, inst, &old->items[MIN(end, count)]);
+        }
     }
 }
 

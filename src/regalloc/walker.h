@@ -92,6 +92,8 @@ void finish_copy(Walker *walker, const FileSet *locked);
 unsigned lowest_window(const Walker *walker, unsigned width, const FileSet *locked);
 // An empty one below the target.
 unsigned find_free_window(Walker *walker, DwordId first, unsigned width, const FileSet *locked);
+// An empty one in which a value that is in no group can stay for all its life.
+unsigned choose_lone_register(Walker *walker, DwordId value, const FileSet *locked);
 // The one that takes the fewest moves to hold these values.
 unsigned choose_window(Walker *walker, DwordId first, unsigned width, const FileSet *locked);
 // The same for a temporary that is being born, with regard to its group.

@@ -261,7 +261,8 @@ static void find_nodes(const BlockAnalyser *analyser, BlockOrder *order) {
             note_load(order, i);
         }
     }
-    order->nodes[order->count] = (Node){.first_read = (uint32_t)(next_read - order->reads)};
+    order->nodes[order->count] =
+        (Node){.group_start = order->count, .first_read = (uint32_t)(next_read - order->reads)};
 }
 
 Registers measure_demand(const BlockAnalyser *analyser, const BlockOrder *order,
@@ -280,15 +281,14 @@ Registers measure_demand(const BlockAnalyser *analyser, const BlockOrder *order,
         peak = highest_of(peak, demand);
         demand = difference_of(demand, sum_of(node->lasting, awaited[index]));
         unsigned last_uses = 0;
-        for (const Read *read = &reads[node->first_read], *end = &reads[node[1].first_read];
-             read < end; read++) {
+        FOR_EACH_READ (read, order, index, index + 1) {
             DwordMask dying = read->mortal & ~seen[read->temp];
             seen[read->temp] |= dying;
             unsigned count = count_dwords(dying);
             Registers added = {count * read->is_vgpr, count * read->is_sgpr};
             demand = sum_of(demand, added);
             awaited[read->origin] = sum_of(awaited[read->origin], added);
-            last_uses |= dying ? read->last_use : 0;
+            last_uses |= read->last_use * (dying != 0);
         }
         node->last_uses = (uint8_t)last_uses;
     }

@@ -80,6 +80,12 @@ typedef struct {
     bool has_products; // Of matrices.
 } BlockOrder;
 
+// `read` points at each read of the nodes from `first` up to `end`.
+#define FOR_EACH_READ(read, order, first, end)                                                     \
+    for (const Read *read = &(order)->reads[(order)->nodes[first].first_read],                     \
+                    *read##_end = &(order)->reads[(order)->nodes[end].first_read];                 \
+         (read) < read##_end; (read)++)
+
 // All that these make is in the scratch arena.
 BlockAnalyser new_block_analyser(const MirFunction *function);
 BlockOrder analyse_order(BlockAnalyser *analyser, BlockId block);

@@ -1,5 +1,6 @@
 #include "schedule/hazard_roles.h"
 
+#include "isa/form.h"
 #include "schedule/forward.h"
 
 Inst new_depctr(MirFunction *function, unsigned fields) {
@@ -51,14 +52,27 @@ static uint64_t roles_of_valu_opcode(Opcode opcode) {
     }
 }
 
+// Most write all of one VGPR or tuple and nothing else, on the main unit.
+static bool is_ordinary_valu(const Inst *inst) {
+    const OpcodeInfo *row = &opcode_table[inst->opcode];
+    return inst->def_count == 1 && inst_defs(inst)->kind == OPERAND_VGPR &&
+           !inst_defs(inst)->modifiers && row->format != FORMAT_VOP3P && !row->implicit_defs &&
+           !encoding_is_dpp(inst->encoding) &&
+           !(row->flags &
+             (OPCODE_TRANSCENDENTAL | OPCODE_MATRIX | OPCODE_DOT | OPCODE_RESULT_BYTE));
+}
+
 static uint64_t roles_of_valu(const Inst *inst) {
     const OpcodeInfo *row = &opcode_table[inst->opcode];
+    uint64_t roles =
+        ROLE_BIT(ROLE_VECTOR) | ROLE_BIT(ROLE_VALU) | roles_of_valu_opcode(inst->opcode);
+    if (is_ordinary_valu(inst))
+        return roles | ROLE_BIT(ROLE_PLAIN_VALU);
     bool is_matrix = row->flags & OPCODE_MATRIX;
     bool writes_sgpr = row->implicit_defs & IMPLICIT_EXEC;
     for (uint32_t i = 0; i < inst->def_count; i++)
         writes_sgpr |= inst_defs(inst)[i].kind == OPERAND_SGPR;
-    return ROLE_BIT(ROLE_VECTOR) | ROLE_BIT(ROLE_VALU) | roles_of_valu_opcode(inst->opcode) |
-           ROLE_BIT(is_matrix ? ROLE_MATRIX : ROLE_PLAIN_VALU) |
+    return roles | ROLE_BIT(is_matrix ? ROLE_MATRIX : ROLE_PLAIN_VALU) |
            role_if(is_matrix && row->defs[0].type == SLOT_F64, ROLE_MATRIX_F64) |
            role_if(writes_sgpr, ROLE_VALU_WRITES_SGPR) |
            role_if(writes_sgpr && writes_operand(inst, operand_physical(REG_EXEC, 2)),
@@ -66,7 +80,7 @@ static uint64_t roles_of_valu(const Inst *inst) {
            role_if(row->flags & OPCODE_TRANSCENDENTAL, ROLE_TRANS) |
            role_if(row->flags & OPCODE_DOT, ROLE_DOT) |
            role_if(has_partial_result(inst), ROLE_PARTIAL_RESULT) |
-           role_if(inst->encoding >= ENCODING_DPP && inst->encoding <= ENCODING_E64_DPP8, ROLE_DPP);
+           role_if(encoding_is_dpp(inst->encoding), ROLE_DPP);
 }
 
 static uint64_t roles_of_salu_opcode(const Inst *inst) {

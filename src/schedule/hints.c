@@ -77,13 +77,13 @@ static bool feeds(const Inst *producer, const Inst *consumer) {
     return false;
 }
 
-static void find_latest_writers(const InFlight *in_flight, const Inst *inst,
-                                uint32_t latest[UNIT_COUNT]) {
+static inline void find_latest_writers(const InFlight *in_flight, const Inst *inst,
+                                       uint32_t latest[UNIT_COUNT]) {
     for (uint32_t i = inst->def_count, count = inst_operand_count(inst); i < count; i++) {
         const Operand *source = &inst->operands[i];
         if (!operand_is_physical(*source) || (source->flags & REGISTER_IMPLICIT_DEF))
             continue;
-        for (unsigned reg = source->reg; reg < source->reg + source->dwords; reg++)
+        for (size_t reg = source->reg, end = reg + source->dwords; reg < end; reg++)
             for (Unit unit = 0; unit < UNIT_COUNT; unit++)
                 latest[unit] = MAX(latest[unit], in_flight->last_writers[reg][unit]);
     }
@@ -101,8 +101,9 @@ static unsigned wait_for_producer(InFlight *in_flight, Unit unit, uint32_t numbe
 
 static unsigned dependence_of(InFlight *in_flight, const Inst *inst) {
     uint32_t latest[UNIT_COUNT] = {0};
-    for (unsigned half = 0; half < halves_of(inst); half++)
-        find_latest_writers(in_flight, &inst[half], latest);
+    find_latest_writers(in_flight, inst, latest);
+    if (inst->encoding == ENCODING_DUAL_X)
+        find_latest_writers(in_flight, inst + 1, latest);
     unsigned trans = wait_for_producer(in_flight, UNIT_TRANS, latest[UNIT_TRANS]);
     unsigned valu = wait_for_producer(in_flight, UNIT_VALU, latest[UNIT_VALU]);
     if (valu || trans)
@@ -125,11 +126,12 @@ static void note_valu(InFlight *in_flight, const Inst *inst) {
     in_flight->ready_at[unit][number % VALU_DEPTH] =
         in_flight->time + passes + (is_trans ? TRANSCENDENTAL_DEPTH : PIPELINE_DEPTH);
     in_flight->time += is_trans ? 0 : passes - 1;
-    for (const Inst *half = inst; half < inst + halves_of(inst); half++)
-        for (const Operand *result = inst_defs(half); result < inst_sources(half); result++)
-            if (operand_is_physical(*result) && result->reg != REG_NULL)
-                for (unsigned i = 0; i < result->dwords; i++)
-                    in_flight->last_writers[result->reg + i][unit] = number;
+    for (const Operand *result = inst_defs(inst); result < inst_sources(inst); result++)
+        if (operand_is_physical(*result) && result->reg != REG_NULL)
+            for (size_t reg = result->reg, end = reg + result->dwords; reg < end; reg++)
+                in_flight->last_writers[reg][unit] = number;
+    if (inst->encoding == ENCODING_DUAL_X)
+        in_flight->last_writers[inst_defs(inst + 1)->reg][unit] = number;
 }
 
 static void note_issue(InFlight *in_flight, const Inst *inst) {

@@ -156,18 +156,19 @@ static void link_reads(Interleaver *pass) {
 
 static inline void count_registers(Interleaver *pass, uint32_t index) {
     const Node *nodes = pass->order->nodes;
-    const Read *reads = pass->order->reads;
-    uint32_t place = pass->progress[index].place;
+    Progress *progress = pass->progress;
+    Registers *changes = pass->changes;
+    uint32_t place = progress[index].place;
     Registers excess = sum_of(pass->excess, nodes[index].results);
-    pass->changes[place] = difference_of(pass->changes[place], nodes[index].results);
-    for (uint32_t i = nodes[index].first_read, end = nodes[index + 1].first_read; i < end; i++) {
-        Progress *origin = &pass->progress[reads[i].origin];
+    changes[place] = difference_of(changes[place], nodes[index].results);
+    FOR_EACH_READ (read, pass->order, index, index + 1) {
+        Progress *origin = &progress[read->origin];
         origin->last_reader = MAX(origin->last_reader, place);
         if (--origin->reads_left)
             continue;
-        Registers freed = nodes[reads[i].origin].results;
-        excess = difference_of(excess, freed);
-        pass->changes[origin->last_reader] = sum_of(pass->changes[origin->last_reader], freed);
+        excess = difference_of(excess, nodes[read->origin].results);
+        changes[origin->last_reader] =
+            sum_of(changes[origin->last_reader], nodes[read->origin].results);
     }
     pass->excess = excess;
 }
@@ -199,17 +200,16 @@ static void place_node(Interleaver *pass, uint32_t index) {
 
 static void place_constants_of(Interleaver *pass, uint32_t index) {
     const BlockOrder *order = pass->order;
-    for (uint32_t i = order->nodes[index].first_read; i < order->nodes[index + 1].first_read; i++)
-        if (!pass->progress[order->reads[i].origin].is_placed)
-            place_node(pass, order->reads[i].origin);
+    FOR_EACH_READ (read, order, index, index + 1)
+        if (!pass->progress[read->origin].is_placed)
+            place_node(pass, read->origin);
 }
 
 // Whether its result can have the register of a source.
 static bool ends_a_source(const Interleaver *pass, uint32_t index) {
     const BlockOrder *order = pass->order;
     OperandKind file = inst_defs(&order->insts[index])[0].kind;
-    for (uint32_t i = order->nodes[index].first_read; i < order->nodes[index + 1].first_read; i++) {
-        const Read *read = &order->reads[i];
+    FOR_EACH_READ (read, order, index, index + 1) {
         const Progress *origin = &pass->progress[read->origin];
         if (origin->reads_left == 1 && origin->is_placed && read->origin < order->count &&
             read->is_vgpr == (file == OPERAND_VGPR) && read->is_sgpr == (file == OPERAND_SGPR))

@@ -230,10 +230,11 @@ static bool synchronises(const Inst *inst) {
            inst->memory.ordering > ORDERING_UNORDERED && inst->memory.scope >= SCOPE_WORKGROUP;
 }
 
-static bool needs_rewriting(const Inst *inst) {
-    return inst->opcode == OP_ATOMIC_FENCE || synchronises(inst) ||
-           (is_plain_vector_access(inst) &&
-            (inst->memory.traits & (ACCESS_VOLATILE | ACCESS_NONTEMPORAL)));
+static inline bool needs_rewriting(const Inst *inst) {
+    if (opcode_format(inst->opcode) < FORMAT_DS)
+        return inst->opcode == OP_ATOMIC_FENCE;
+    return synchronises(inst) || (is_plain_vector_access(inst) &&
+                                  (inst->memory.traits & (ACCESS_VOLATILE | ACCESS_NONTEMPORAL)));
 }
 
 static void rewrite_inst(Rewriter *rewriter, Inst inst) {

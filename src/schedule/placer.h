@@ -17,7 +17,7 @@ typedef struct {
     uint32_t *placed; // For each group: NOT_PLACED, or the number of the batch that placed it.
     uint32_t *sequence;
     uint32_t placed_count;
-    IndexList stack;
+    IndexList stack; // Of groups that wait for their sources to be placed.
 } Placer;
 
 // `sequence` has room for every node.
@@ -43,6 +43,11 @@ static inline void place_group(Placer *placer, uint32_t group, uint32_t batch) {
 static inline uint32_t group_of_source(const Placer *placer, Operand source) {
     uint32_t origin = origin_of(placer->analyser, placer->order, source);
     return origin == NOT_FOUND ? NOT_FOUND : placer->nodes[origin].group_start;
+}
+
+// The same for a read. It is above every group if the source is from outside the block.
+static inline uint32_t group_of_read(const Placer *placer, const Read *read) {
+    return placer->nodes[read->origin].group_start;
 }
 
 // It loads one half of a register, and keeps the other.

@@ -15,9 +15,10 @@ typedef struct {
     unsigned early_loads;
     unsigned refill_at; // The next batch goes when only so many early loads are left.
     uint32_t batch;
-    IndexList loads;     // Of the batch being gathered.
+    uint32_t *loads; // Of the batch being gathered.
+    uint32_t load_count;
     bool has_both_kinds; // Loads from LDS, and from beyond it.
-    bool *spent;         // For each group: its result's last use has been pulled up with it.
+    Registers *held;     // For each group that has been pulled up, its part of `early`.
     Registers pulled;    // The results of all that has been pulled up.
 } Puller;
 
@@ -34,10 +35,6 @@ static Registers results_of(const Placer *placer, uint32_t group) {
     return results;
 }
 
-static Registers early_results(const Placer *placer, const Puller *puller, uint32_t group) {
-    return puller->spent[group] ? (Registers){0, 0} : results_of(placer, group);
-}
-
 // Whether a load must stay, because it needs something that cannot move, or that would first have
 // to wait for a load of this very batch.
 static bool is_held_by(const Placer *placer, const Puller *puller, uint32_t source) {
@@ -47,74 +44,94 @@ static bool is_held_by(const Placer *placer, const Puller *puller, uint32_t sour
            placer->placed[source] == puller->batch;
 }
 
-// Lists in the stack, from the last to the first, the load and the unplaced groups that it needs.
-static bool gather_address_work(Placer *placer, const Puller *puller, uint32_t load) {
-    IndexList *work = &placer->stack;
-    work->count = 0;
-    vec_push(placer->scratch, work, load);
+// Groups, from the last to the first: a load, and the unplaced ones that it needs.
+typedef struct {
+    uint32_t groups[MAX_ADDRESS_WORK + 1];
+    uint32_t count;
+} Work;
+
+static uint32_t find_in_work(const Work *work, uint32_t group) {
+    uint32_t at = 0;
+    while (at < work->count && work->groups[at] != group)
+        at++;
+    return at;
+}
+
+static void add_to_work(Work *work, uint32_t group) {
+    uint32_t at = work->count++;
+    for (; work->groups[at - 1] < group; at--)
+        work->groups[at] = work->groups[at - 1];
+    work->groups[at] = group;
+}
+
+static bool reads_first_half(const Placer *placer, const Read *read) {
+    return read + 1 == &placer->order->reads[placer->nodes[read->reader + 1].first_read] &&
+           completes_register(&placer->insts[read->reader]);
+}
+
+// False if the load must stay.
+static bool gather_address_work(const Placer *placer, const Puller *puller, uint32_t load,
+                                Work *work) {
+    work->groups[0] = load;
+    work->count = 1;
     for (uint32_t next = 0; next < work->count; next++) {
-        uint32_t group = work->items[next];
-        for (uint32_t i = group; i < placer->nodes[group].group_end; i++) {
-            const Inst *inst = &placer->insts[i];
-            for (uint32_t operand = 0; operand < inst->source_count; operand++) {
-                uint32_t source = group_of_source(placer, inst_sources(inst)[operand]);
-                if (source >= group || index_list_find(work, source) != NOT_FOUND)
-                    continue;
-                if (placer->placed[source] != NOT_PLACED && operand + 1 == inst->source_count &&
-                    completes_register(inst))
-                    continue;
-                if (is_held_by(placer, puller, source) || work->count > MAX_ADDRESS_WORK)
-                    return false;
-                if (placer->placed[source] != NOT_PLACED)
-                    continue;
-                vec_push(placer->scratch, work, source);
-                for (uint32_t at = work->count - 1; work->items[at - 1] < source; at--) {
-                    work->items[at] = work->items[at - 1];
-                    work->items[at - 1] = source;
-                }
-            }
+        uint32_t group = work->groups[next];
+        FOR_EACH_READ (read, placer->order, group, placer->nodes[group].group_end) {
+            uint32_t source = group_of_read(placer, read);
+            if (source >= group)
+                continue;
+            bool is_placed = placer->placed[source] != NOT_PLACED;
+            if (is_placed ? reads_first_half(placer, read)
+                          : find_in_work(work, source) < work->count)
+                continue;
+            if (is_held_by(placer, puller, source) || work->count > MAX_ADDRESS_WORK)
+                return false;
+            if (!is_placed)
+                add_to_work(work, source);
         }
     }
     return true;
 }
 
 // Most steps of an address only feed the next one, and hold no register while the load is out.
-static void mark_spent_steps(const Placer *placer, Puller *puller) {
-    const IndexList *work = &placer->stack;
-    VEC_FOR_EACH (group, work)
-        puller->spent[*group] = false;
-    VEC_FOR_EACH (group, work) {
-        const Inst *inst = &placer->insts[*group];
-        if (!opcode_is_valu(inst->opcode))
+// Returns what the others hold.
+static Registers find_held_registers(const Placer *placer, const Puller *puller, const Work *work) {
+    for (uint32_t i = 0; i < work->count; i++)
+        puller->held[work->groups[i]] = results_of(placer, work->groups[i]);
+    Registers total = {0, 0};
+    for (uint32_t i = 0; i < work->count; i++) {
+        uint32_t group = work->groups[i];
+        total = sum_of(total, puller->held[group]);
+        if (!opcode_is_valu(placer->insts[group].opcode))
             continue;
-        for (unsigned rest = placer->nodes[*group].last_uses; rest; rest &= rest - 1) {
-            Operand source = inst_sources(inst)[trailing_zeros(rest)];
-            uint32_t origin = group_of_source(placer, source);
-            if (origin != NOT_FOUND && placer->placed[origin] == NOT_PLACED)
-                puller->spent[origin] = true;
+        FOR_EACH_READ (read, placer->order, group, group + 1) {
+            uint32_t source = group_of_read(placer, read);
+            if ((read->last_use & placer->nodes[group].last_uses) && source < group &&
+                placer->placed[source] == NOT_PLACED)
+                puller->held[source] = (Registers){0, 0};
         }
     }
+    return total;
 }
 
 // `peak` is the highest demand between here and the load, with all that has been pulled up.
-static bool pull_load(Placer *placer, Puller *puller, Registers *peak) {
-    Registers added = {0, 0};
-    mark_spent_steps(placer, puller);
-    VEC_FOR_EACH (group, &placer->stack)
-        added = sum_of(added, early_results(placer, puller, *group));
+static bool pull_load(Placer *placer, Puller *puller, const Work *work, Registers *peak) {
+    Registers added = find_held_registers(placer, puller, work);
     if ((added.vgprs && peak->vgprs + added.vgprs > puller->budget.vgprs) ||
         (added.sgprs && peak->sgprs + added.sgprs > puller->budget.sgprs))
         return false;
     puller->early = sum_of(puller->early, added);
     *peak = sum_of(*peak, added);
     puller->early_loads++;
-    VEC_FOR_EACH (group, &placer->stack)
-        for (uint32_t i = *group; i < placer->nodes[*group].group_end; i++)
+    for (uint32_t at = work->count; at-- > 0;) {
+        uint32_t group = work->groups[at];
+        for (uint32_t i = group; i < placer->nodes[group].group_end; i++)
             puller->pulled = sum_of(puller->pulled, placer->nodes[i].results);
-    while (placer->stack.count > 1)
-        place_group(placer, vec_pop(&placer->stack), puller->batch);
-    placer->placed[placer->stack.items[0]] = puller->batch;
-    vec_push(placer->scratch, &puller->loads, placer->stack.items[0]);
+        if (at)
+            place_group(placer, group, puller->batch);
+    }
+    placer->placed[work->groups[0]] = puller->batch;
+    puller->loads[puller->load_count++] = work->groups[0];
     return true;
 }
 
@@ -128,12 +145,13 @@ static void gather_batch(Placer *placer, Puller *puller, uint32_t cursor, bool o
     for (uint32_t i = cursor;
          i < end && refusals < MAX_REFUSALS && nodes[i].mobility != STAYS_AS_BARRIER; i++) {
         if (placer->placed[i] != NOT_PLACED) {
-            ahead = difference_of(ahead, early_results(placer, puller, i));
+            ahead = difference_of(ahead, puller->held[i]);
         } else if (nodes[i].mobility == MOVES_AS_LOAD &&
                    (!only_far || opcode_is_vmem(placer->insts[i].opcode))) {
-            if (nodes[i].earliest > cursor || !gather_address_work(placer, puller, i))
+            Work work;
+            if (nodes[i].earliest > cursor || !gather_address_work(placer, puller, i, &work))
                 refusals++;
-            else if (!pull_load(placer, puller, &peak))
+            else if (!pull_load(placer, puller, &work, &peak))
                 break;
         }
         peak = highest_of(peak, sum_of(nodes[i].demand, ahead));
@@ -144,14 +162,14 @@ static void gather_batch(Placer *placer, Puller *puller, uint32_t cursor, bool o
 // LDS take longest, and have the first claim on the registers.
 static void pull_batch(Placer *placer, Puller *puller, uint32_t cursor) {
     puller->batch++;
-    puller->loads.count = 0;
+    puller->load_count = 0;
     if (puller->has_both_kinds)
         gather_batch(placer, puller, cursor, true);
     gather_batch(placer, puller, cursor, false);
-    placer->stack.count = 0;
     // The second half of a register waits for the first, so one wait serves many if they go last.
     for (unsigned seconds = 0; seconds < 2; seconds++)
-        VEC_FOR_EACH (load, &puller->loads)
+        for (const uint32_t *load = puller->loads; load < puller->loads + puller->load_count;
+             load++)
             if (completes_register(&placer->insts[*load]) == seconds)
                 place_group(placer, *load, puller->batch);
     puller->refill_at = puller->early_loads / 2;
@@ -163,7 +181,8 @@ Registers pull_loads_up(const BlockAnalyser *analyser, const BlockOrder *order, 
     Puller puller = {.budget = budget,
                      .has_both_kinds = order->far_loads_end && order->has_lds_load,
                      .batch = 1,
-                     .spent = NEW_ARRAY(placer.scratch, bool, order->count)};
+                     .loads = NEW_UNINITIALISED(placer.scratch, uint32_t, order->load_count),
+                     .held = NEW_UNINITIALISED(placer.scratch, Registers, order->count)};
     bool pulls = true;
     for (uint32_t group = 0; group < order->count; group = order->nodes[group].group_end) {
         Mobility mobility = order->nodes[group].mobility;
@@ -175,7 +194,7 @@ Registers pull_loads_up(const BlockAnalyser *analyser, const BlockOrder *order, 
             place_group(&placer, group, 1);
             continue;
         }
-        puller.early = difference_of(puller.early, early_results(&placer, &puller, group));
+        puller.early = difference_of(puller.early, puller.held[group]);
         pulls = mobility == MOVES_AS_LOAD && --puller.early_loads == puller.refill_at;
     }
     CHECK(mir_failure(analyser->function), placer.placed_count == order->count);

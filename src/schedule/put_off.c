@@ -30,8 +30,8 @@ static uint32_t missing_source(const Placer *placer, uint32_t group) {
             inst->opcode == OP_REG_SEQUENCE ? missing_first_half(placer, inst) : NOT_FOUND;
         if (half < group)
             return half;
-        for (uint32_t operand = inst->def_count; operand < inst_operand_count(inst); operand++) {
-            uint32_t source = group_of_source(placer, inst->operands[operand]);
+        FOR_EACH_READ (read, placer->order, i, i + 1) {
+            uint32_t source = group_of_read(placer, read);
             if (source < group && placer->placed[source] == NOT_PLACED)
                 return source;
         }
@@ -108,10 +108,9 @@ typedef struct {
 } Products;
 
 static unsigned rounds_before(const Placer *placer, const Products *products, uint32_t group) {
-    const Inst *inst = &placer->insts[group];
     unsigned rounds = 0;
-    for (uint32_t i = 0; i < inst->source_count; i++) {
-        uint32_t source = group_of_source(placer, inst_sources(inst)[i]);
+    FOR_EACH_READ (read, placer->order, group, group + 1) {
+        uint32_t source = group_of_read(placer, read);
         if (source < group && placer->placed[source] == NOT_PLACED)
             rounds = MAX(rounds, products->rounds[source]);
     }

@@ -41,17 +41,20 @@ typedef struct {
     const Chip *chip;
     bool replays;
     bool guards_lane_masks;
+    bool guards_scalars; // In any way.
     Editor *editor;
     uint32_t index;
     Standing state;
 } Guard;
 
-static void add_scalar(Scalars *set, Operand operand) {
-    if (operand.kind != OPERAND_SGPR || !operand_is_physical(operand) || operand.reg == REG_NULL)
+static inline void add_scalar(Scalars *set, Operand operand) {
+    if (operand.kind != OPERAND_SGPR || operand.reg >= REG_FLAT_SCRATCH || operand.reg == REG_NULL)
         return;
-    for (unsigned reg = operand.reg; reg < operand.reg + operand.dwords && reg < REG_FLAT_SCRATCH;
-         reg++)
-        bitset_add(set->words, reg);
+    for (unsigned word = 0; word < COUNT_OF(set->words); word++) {
+        unsigned start = MAX(operand.reg, 64 * word) - 64 * word;
+        unsigned end = MAX(operand.reg + operand.dwords, 64 * word) - 64 * word;
+        set->words[word] |= low_bits(end) & ~low_bits(start);
+    }
 }
 
 static Scalars scalars_among(const Operand *operands, uint32_t count) {
@@ -77,9 +80,10 @@ static bool meet(Scalars a, Scalars b) {
     return ((a.words[0] & b.words[0]) | (a.words[1] & b.words[1])) != 0;
 }
 
-static Scalars scalar_range(unsigned reg, unsigned dwords) {
-    Operand operand = operand_physical(reg, dwords);
-    return scalars_among(&operand, 1);
+static inline Scalars scalar_range(unsigned reg, unsigned dwords) {
+    Scalars set = {{0}};
+    add_scalar(&set, operand_physical(reg, dwords));
+    return set;
 }
 
 static Scalars with_implicit(const Chip *chip, Scalars set, unsigned implicit) {
@@ -344,6 +348,8 @@ static const void *visit_block(void *context, const void *state, Editor *editor)
             continue;
         if (guard->replays)
             guard_replay(guard, inst);
+        if (!guard->guards_scalars)
+            continue;
         if (chip_has(guard->chip, FEATURE_HAZARD_SCALAR_WRITE_AFTER_READ)) {
             guard_vmem_reads(guard, inst);
             guard_smem_reads(guard, inst);
@@ -382,9 +388,10 @@ void resolve_standing_hazards(MirFunction *function) {
                    .replays = chip->xnack == SETTING_ANY || chip->xnack == SETTING_ON,
                    .guards_lane_masks =
                        chip->wave_size == 64 && chip_has(chip, FEATURE_HAZARD_WAVE64_FORWARDING)};
-    bool caches_sgprs = chip_has(chip, FEATURE_HAZARD_SGPR_CACHE);
-    if (!guard.replays && !guard.guards_lane_masks && !caches_sgprs &&
-        !chip_has(chip, FEATURE_HAZARD_SCALAR_WRITE_AFTER_READ))
+    guard.guards_scalars = guard.guards_lane_masks || chip_has(chip, FEATURE_HAZARD_SGPR_CACHE) ||
+                           chip_has(chip, FEATURE_HAZARD_SCALAR_WRITE_AFTER_READ) ||
+                           chip_has(chip, FEATURE_BUG_LDS_BRANCH_VMEM);
+    if (!guard.replays && !guard.guards_scalars)
         return;
     Standing entry = {0};
     if (!function->is_kernel)

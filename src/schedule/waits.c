@@ -254,7 +254,8 @@ static void wait_for_operands(Scoreboard *board, const Inst *inst, Wait *wait) {
     unsigned guarding = board->guarding;
     for (uint32_t i = 0, count = inst_operand_count(inst); i < count; i++) {
         const Operand *operand = &inst->operands[i];
-        if (!operand_is_physical(*operand))
+        if (!operand_is_physical(*operand) ||
+            (operand->dwords == 1 && !(board->marks[operand->reg] & guarding)))
             continue;
         for (unsigned reg = operand->reg, end = reg + operand->dwords; reg < end; reg++)
             if (board->marks[reg] & guarding)
