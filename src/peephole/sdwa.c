@@ -331,7 +331,7 @@ static void find_readers(Folder *folder) {
             for (unsigned i = 0; i < selectable_sources(inst); i++) {
                 Operand source = inst_sources(inst)[i];
                 const Inst *producer = definition_of(folder->uses, source);
-                if (!producer || !may_move_subword(producer->opcode))
+                if (!producer || !may_move_subword(producer))
                     continue;
                 const Reader **first = &folder->readers[source.temp];
                 if (*first && (*first)->inst == inst)
@@ -422,7 +422,7 @@ static void forget_kills(const MirFunction *function) {
 static bool has_candidates(const MirFunction *function) {
     VEC_FOR_EACH (block, &function->blocks)
         VEC_FOR_EACH (inst, &block->insts)
-            if (may_move_subword(inst->opcode) || inst->encoding == ENCODING_SDWA)
+            if (may_move_subword(inst) || inst->encoding == ENCODING_SDWA)
                 return true;
     return false;
 }
@@ -440,7 +440,7 @@ void fold_subword_selects(MirFunction *function) {
     find_readers(&folder);
     for (BlockId block = 0; block < function->blocks.count; block++)
         VEC_FOR_EACH (inst, &mir_block(function, block)->insts)
-            if (inst->opcode == OP_V_OR_B32 || may_move_subword(inst->opcode))
+            if (inst->opcode == OP_V_OR_B32 || may_move_subword(inst))
                 fold_instruction(&folder, &(Reader){inst, block, NULL});
     for (BlockId block = 0; block < function->blocks.count; block++) {
         if (folder.changed_blocks[block])

@@ -208,6 +208,14 @@ static bool may_move_carry_to_vcc(Shrinker *shrinker, const Inst *inst) {
            unread_mask(shrinker, inst) && !is_read_later(&shrinker->cursor, inst, vcc);
 }
 
+// This is why most instructions stay long, and it is quicker to see than to ask.
+static bool has_mask_outside_vcc(const Inst *inst) {
+    const OpcodeInfo *row = inst_row(inst);
+    if (inst->def_count && row->defs[inst->def_count - 1].type == SLOT_LANE_MASK)
+        return inst_defs(inst)[inst->def_count - 1].reg != REG_VCC;
+    return row->sources[2].type == SLOT_LANE_MASK && inst_sources(inst)[2].reg != REG_VCC;
+}
+
 // Where the operands stay as they are, the instruction can be its own candidate.
 static bool try_short_in_place(const Chip *chip, Inst *inst) {
     inst->encoding = ENCODING_E32;
@@ -222,6 +230,8 @@ static bool shrink_to_e32(Shrinker *shrinker, Inst *inst) {
         (shrinker->uses && chip_has(chip, FEATURE_VOP3_LITERAL)))
         return false;
     bool moves_carry = inst->def_count == 2 && may_move_carry_to_vcc(shrinker, inst);
+    if (!moves_carry && has_mask_outside_vcc(inst))
+        return false;
     if (moves_carry || wants_swap(inst)) {
         InstBuffer buffer;
         Inst *candidate = mir_begin_candidate(&buffer, inst);

@@ -24,17 +24,27 @@ bool select_range(Operand *operand, BitRange range) {
     return false;
 }
 
-bool may_move_subword(Opcode opcode) {
-    switch (opcode) {
+static bool may_count_bytes(Operand bits) {
+    return !operand_is_constant(bits) || bits.constant.low % 8 == 0;
+}
+
+static bool may_mask_subword(Operand mask) {
+    return !operand_is_constant(mask) || mask.constant.low == UINT8_MAX ||
+           mask.constant.low == UINT16_MAX;
+}
+
+bool may_move_subword(const Inst *inst) {
+    const Operand *sources = inst_sources(inst);
+    switch (inst->opcode) {
     case OP_V_LSHLREV_B32:
     case OP_V_LSHRREV_B32:
     case OP_V_ASHRREV_I32:
     case OP_V_LSHLREV_B16:
     case OP_V_LSHRREV_B16:
-    case OP_V_ASHRREV_I16:
+    case OP_V_ASHRREV_I16: return may_count_bytes(sources[0]);
     case OP_V_BFE_U32:
-    case OP_V_BFE_I32:
-    case OP_V_AND_B32: return true;
+    case OP_V_BFE_I32: return may_count_bytes(sources[1]) && may_count_bytes(sources[2]);
+    case OP_V_AND_B32: return may_mask_subword(sources[0]) && may_mask_subword(sources[1]);
     default: return false;
     }
 }
@@ -55,7 +65,7 @@ static bool is_virtual(Operand operand) {
 }
 
 static bool is_unadorned(const Inst *inst) {
-    if (!may_move_subword(inst->opcode) || inst->encoding > ENCODING_E32 || inst->extra_count ||
+    if (!may_move_subword(inst) || inst->encoding > ENCODING_E32 || inst->extra_count ||
         inst->alu.clamp || !is_virtual(inst_defs(inst)[0]))
         return false;
     for (uint32_t i = 0; i < inst_operand_count(inst); i++)

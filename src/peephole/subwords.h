@@ -20,8 +20,8 @@ typedef struct {
     uint8_t result_bits; // A 16-bit shift extends the sign only that far.
 } Subword;
 
-// Whether the opcode is one that the next two can match.
-bool may_move_subword(Opcode opcode);
+// Whether the next two might match, as far as the instruction alone shows.
+bool may_move_subword(const Inst *inst);
 // A right shift, a mask or a bit-field extract.
 bool match_extraction(const TempUse *uses, const Inst *inst, Subword *subword);
 // A left shift.

@@ -39,6 +39,8 @@ static LdsVariable describe_lds_variable(const Selector *selector, ValueId id) {
 static LdsVariables find_lds_variables(const Selector *selector) {
     const Function *function = selector->ir;
     LdsVariables variables = {0};
+    if (!ir_may_have(function, IR_GLOBAL))
+        return variables;
     for (uint32_t i = 0; i < function->interned_capacity; i++) {
         // An empty slot names value 0, which has no operation. Asking that first predicts well.
         ValueId id = function->interned[i];
