@@ -11,13 +11,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define TEMPORARY_NAME ".wavelc-XXXXXX"
-
 enum {
     FIRST_CAPACITY = 64 << 10,
     // More than the library takes, so that an endless stream is refused and not swallowed.
     LARGEST_READ = (1 << 30) + FIRST_CAPACITY,
     NEW_FILE_MODE = 0666,
+    TEMPORARY_PATH_SIZE = PATH_MAX + sizeof ".wavelc-2147483647-4294967295",
 };
 
 // Appends until the file ends or `contents` holds at least `limit` bytes.
@@ -72,10 +71,24 @@ static bool write_in_place(const char *path, const char *bytes, size_t size) {
     return file >= 0 && close_after(file, write_all(file, bytes, size));
 }
 
-static mode_t mode_of_new_files(void) {
-    mode_t mask = umask(0);
-    umask(mask);
-    return NEW_FILE_MODE & ~mask;
+// Makes a file in the folder of `path`. Unlike mkstemp it gives the file its mode at once, and the
+// umask or the folder's default ACL have their say.
+static int create_temporary(const char *path, mode_t mode, char name[TEMPORARY_PATH_SIZE]) {
+    const char *slash = strrchr(path, '/');
+    for (unsigned attempt = 0;; attempt++) {
+        snprintf(name, TEMPORARY_PATH_SIZE, "%.*s.wavelc-%d-%u",
+                 slash ? (int)(slash + 1 - path) : 0, path, (int)getpid(), attempt);
+        int file = open(name, O_WRONLY | O_CREAT | O_EXCL, mode);
+        if (file >= 0 || errno != EEXIST)
+            return file;
+    }
+}
+
+// Some file systems have no modes, and the bytes matter more.
+static void restore_mode(int file, mode_t mode) {
+    struct stat status;
+    if (fstat(file, &status) != 0 || (status.st_mode & ACCESSPERMS) != mode)
+        (void)fchmod(file, mode);
 }
 
 // ext4 flushes a file that is renamed over another, which takes as long as compiling a small
@@ -91,15 +104,13 @@ static bool move_into_place(const char *temporary, const char *path, bool replac
 // `old` is NULL if there is no such file.
 static bool write_and_rename(const char *path, const struct stat *old, const char *bytes,
                              size_t size) {
-    const char *slash = strrchr(path, '/');
-    char temporary[PATH_MAX + sizeof TEMPORARY_NAME];
-    snprintf(temporary, sizeof temporary, "%.*s" TEMPORARY_NAME,
-             slash ? (int)(slash + 1 - path) : 0, path);
-    int file = mkstemp(temporary);
+    char temporary[TEMPORARY_PATH_SIZE];
+    mode_t mode = old ? old->st_mode & ACCESSPERMS : NEW_FILE_MODE;
+    int file = create_temporary(path, mode, temporary);
     if (file < 0)
         return false;
-    // Some file systems have no modes, and the bytes matter more.
-    (void)fchmod(file, old ? old->st_mode & ACCESSPERMS : mode_of_new_files());
+    if (old)
+        restore_mode(file, mode);
     if (close_after(file, write_all(file, bytes, size)) && move_into_place(temporary, path, old))
         return true;
     int cause = errno;
