@@ -96,12 +96,17 @@ void arena_rewind(Arena *arena, ArenaMark mark) {
     arena->end = mark.end;
 }
 
+// The first chunk stays in use, so that the next allocation has nothing to look for.
 void arena_reset(Arena *arena) {
-    arena_rewind(arena, (ArenaMark){0});
+    ArenaChunk *first = chunk_per_allocation ? NULL : arena->used;
+    while (first && first->older)
+        first = first->older;
+    arena_rewind(arena, first ? (ArenaMark){first->bytes, first->bytes + first->size, first}
+                              : (ArenaMark){0});
 }
 
 void arena_destroy(Arena *arena) {
-    arena_reset(arena);
+    arena_rewind(arena, (ArenaMark){0});
     while (arena->spare) {
         ArenaChunk *chunk = arena->spare;
         arena->spare = chunk->older;

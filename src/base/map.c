@@ -33,7 +33,7 @@ static inline uint64_t load_short(const char *bytes, uint32_t length) {
     return length ? (uint64_t)few[0] << 16 | (uint64_t)few[length / 2] << 8 | few[length - 1] : 0;
 }
 
-uint32_t hash_string(String string) {
+inline uint32_t hash_string(String string) {
     uint64_t hash = string.length;
     const char *bytes = string.bytes;
     uint32_t left = string.length;
@@ -48,9 +48,11 @@ static inline bool keys_equal(String a, String b) {
                           : memcmp(a.bytes, b.bytes, a.length) == 0);
 }
 
-static IntMapEntry *probe_int(const IntMap *map, uint64_t key) {
+static inline IntMapEntry *probe_int(const IntMap *map, uint64_t key) {
     uint32_t mask = map->capacity - 1;
-    uint32_t at = (uint32_t)hash_mix(key >> 32, key) & mask;
+    // The high bits of this product spread a run of numbers evenly, so that few collide.
+    uint64_t hash = ((key ^ key >> 32) * UINT64_C(0x9E3779B97F4A7C15)) >> 32;
+    uint32_t at = (uint32_t)(hash * map->capacity >> 32);
     while (map->entries[at].value && map->entries[at].key != key)
         at = (at + 1) & mask;
     return &map->entries[at];

@@ -1,9 +1,9 @@
 #include "base/vec.h"
 
-enum {
-    FEWEST_ITEMS = 2,
-    FEWEST_BYTES = 16,
-};
+// Lists of indices are many and mostly short. Buffers are few, and rarely stay short.
+static size_t first_capacity(size_t item_size) {
+    return item_size == 1 ? 128 : 4;
+}
 
 static inline VecStorage move_items(Arena *arena, const void *items, uint32_t count,
                                     size_t capacity, size_t item_size) {
@@ -17,11 +17,12 @@ static inline VecStorage move_items(Arena *arena, const void *items, uint32_t co
 
 VecStorage vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t capacity,
                     size_t wanted, size_t item_size) {
-    return move_items(arena, items, count, MAX(wanted, MAX(2 * (size_t)capacity, 4)), item_size);
+    return move_items(arena, items, count,
+                      MAX(wanted, MAX(2 * (size_t)capacity, first_capacity(item_size))), item_size);
 }
 
 VecStorage vec_grow_full(Arena *arena, const void *items, uint32_t count, size_t item_size) {
-    return move_items(arena, items, count, MAX(2 * (size_t)count, item_size <= 4 ? 4 : 2),
+    return move_items(arena, items, count, MAX(2 * (size_t)count, first_capacity(item_size)),
                       item_size);
 }
 

@@ -14,6 +14,9 @@ typedef struct {
     const Branch *earlier_branches; // Of the sweep before, if the runs are still the same.
     // For each pair of SGPRs, the byte offset that s_getpc_b64 last put in it.
     uint32_t program_counters[REG_VGPR0 / 2];
+    // By OperandKind: the register after the highest ordinary one. Only three of them mean
+    // anything.
+    unsigned register_ends[OPERAND_CONSTANT + 1];
 } Sweep;
 
 uint32_t padding_word(const Chip *chip, Opcode opcode) {
@@ -45,18 +48,43 @@ const Inst *machine_inst(const MirFunction *function, const Inst *inst, Inst *st
     }
 }
 
-static void count_register(RegisterUse *use, Operand operand) {
-    unsigned end = operand.reg + operand.dwords;
-    if (operand.kind == OPERAND_VGPR)
-        use->vgprs = MAX(use->vgprs, end - REG_VGPR0);
-    else if (operand.kind == OPERAND_AGPR)
-        use->agprs = MAX(use->agprs, end - REG_AGPR0);
-    else if (operand.reg < REG_VCC)
-        use->sgprs = MAX(use->sgprs, end);
-    else if (operand.reg <= REG_VCC_HI)
-        use->vcc = true;
-    else if (operand.reg == REG_FLAT_SCRATCH || operand.reg == REG_FLAT_SCRATCH_HI)
-        use->flat_scratch = true;
+// Whether it is a constant, an empty slot, or a register with no special purpose. The kinds of
+// operands cannot be predicted, so this does not branch.
+static inline bool is_ordinary(const Operand *operand) {
+    bool is_special = (operand->reg >= REG_VCC) & (operand->reg < REG_VGPR0);
+    return (operand->kind <= OPERAND_CONSTANT) &
+           !(operand_is_register(*operand) & (is_special | (operand->reg == REG_NONE)));
+}
+
+// Counts the registers, and returns the operand that is a block or a symbol, if there is one.
+static inline const Operand *survey_operands(Sweep *sweep, const Inst *inst) {
+    RegisterUse *use = &sweep->layout->registers;
+    const Operand *target = NULL;
+    const Operand *end = inst->operands + inst_operand_count(inst);
+    for (const Operand *operand = inst->operands; operand != end; operand++) {
+        if (LIKELY(is_ordinary(operand))) {
+            unsigned *highest = &sweep->register_ends[operand->kind];
+            *highest = MAX(*highest, (unsigned)operand->reg + operand->dwords);
+        } else if (operand_is_physical(*operand)) {
+            use->vcc |= operand->reg <= REG_VCC_HI;
+            use->flat_scratch |=
+                operand->reg == REG_FLAT_SCRATCH || operand->reg == REG_FLAT_SCRATCH_HI;
+        } else if (operand->kind == OPERAND_BLOCK || operand->kind == OPERAND_SYMBOL) {
+            target = operand;
+        } else {
+            fail_at(mir_failure(sweep->layout->function), inst->position,
+                    "%s cannot be encoded: it has a virtual register or a stack slot",
+                    opcode_name(inst->opcode));
+        }
+    }
+    return target;
+}
+
+static void count_registers(const Sweep *sweep, RegisterUse *use) {
+    const unsigned *ends = sweep->register_ends;
+    use->sgprs = MAX(use->sgprs, ends[OPERAND_SGPR]);
+    use->vgprs = MAX(use->vgprs + REG_VGPR0, ends[OPERAND_VGPR]) - REG_VGPR0;
+    use->agprs = MAX(use->agprs + REG_AGPR0, ends[OPERAND_AGPR]) - REG_AGPR0;
 }
 
 // The machine IR measures a relative address from the s_getpc_b64 whose result it is added to, so
@@ -105,25 +133,15 @@ static void encode_one(Sweep *sweep, Inst *original) {
     Layout *layout = sweep->layout;
     const MirFunction *function = layout->function;
     Inst storage;
-    const Inst *inst = machine_inst(function, original, &storage);
-    if (original->opcode == OP_ASM_NOTE)
-        for (uint32_t i = 0; i < inst_operand_count(original); i++)
-            count_register(&layout->registers, original->operands[i]);
+    const Inst *inst = opcode_format(original->opcode) == FORMAT_PSEUDO
+                           ? machine_inst(function, original, &storage)
+                           : original;
+    if (!inst && original->opcode != OP_ASM_NOTE)
+        return;
+    const Operand *special = survey_operands(sweep, original);
     if (!inst)
         return;
 
-    const Operand *special = NULL;
-    for (uint32_t i = 0; i < inst_operand_count(original); i++) {
-        const Operand *operand = &original->operands[i];
-        if (operand_is_physical(*operand))
-            count_register(&layout->registers, *operand);
-        else if (operand->kind == OPERAND_BLOCK || operand->kind == OPERAND_SYMBOL)
-            special = operand;
-        else if (operand->kind != OPERAND_CONSTANT && operand->kind != OPERAND_NONE)
-            fail_at(mir_failure(function), original->position,
-                    "%s cannot be encoded: it has a virtual register or a stack slot",
-                    opcode_name(original->opcode));
-    }
     const OpcodeInfo *row = &opcode_table[inst->opcode];
     layout->registers.vcc |= ((row->implicit_defs | row->implicit_uses) & IMPLICIT_VCC) != 0;
     layout->has_calls |= inst->opcode == OP_S_SWAPPC_B64;
@@ -156,6 +174,7 @@ static void encode_runs(Layout *layout, const Branch *earlier_branches) {
             encode_one(&sweep, &run->insts[i]);
         }
     }
+    count_registers(&sweep, &layout->registers);
 }
 
 static uint32_t target_word(const Layout *layout, const Branch *branch) {
@@ -224,6 +243,9 @@ Layout lay_out_function(MirFunction *function) {
     if (function->inputs.preloaded_dwords)
         add_preload_prologue(&layout);
     vec_reserve(function->scratch, &layout.words, 2 * inst_count + MAX_INST_WORDS);
+    vec_reserve(function->scratch, &layout.branches, function->blocks.count);
+    if (function->module->debug_info)
+        vec_reserve(function->scratch, &layout.origins, inst_count);
 
     encode_around_branch_bug(&layout);
     if (find_long_branch(&layout) && prefers_far_jumps(&layout)) {
