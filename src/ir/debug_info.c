@@ -44,6 +44,11 @@ void set_source_location(Module *module, SourcePos position, uint32_t location) 
     *int_map_slot(module->arena, &module->debug_info->location_numbers, position) = location;
 }
 
+void expect_source_locations(Module *module, uint32_t count) {
+    IntMap *numbers = &module->debug_info->location_numbers;
+    int_map_reserve(module->arena, numbers, numbers->count + count);
+}
+
 const DebugLocation *source_location(const Module *module, SourcePos position) {
     const DebugInfo *info = module->debug_info;
     uint32_t number = info ? int_map_get(&info->location_numbers, position) : 0;

@@ -29,6 +29,8 @@ typedef struct DebugInfo {
 uint32_t add_source_file(Module *module, String directory, String name);
 uint32_t add_source_location(Module *module, uint32_t file, uint32_t line, uint32_t column);
 void set_source_location(Module *module, SourcePos position, uint32_t location);
+// Makes room for so many more positions. The module must have a location already.
+void expect_source_locations(Module *module, uint32_t count);
 
 // NULL if the position has none. A function's own position has the line at which its body opens,
 // if it is to have a line table. The pointer is good until another body is read.

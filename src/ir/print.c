@@ -24,6 +24,16 @@ const char *predicate_name(Op op, unsigned predicate) {
     return op == IR_ICMP ? integer_names[predicate] : float_names[predicate];
 }
 
+uint32_t find_predicate(Op op, String name) {
+    for (unsigned predicate = 0; name.length && predicate <= FCMP_TRUE; predicate++) {
+        const char *spelling = predicate_name(op, predicate);
+        if (spelling[0] == name.bytes[0] && spelling[1] == name.bytes[name.length > 1] &&
+            string_is(name, spelling))
+            return predicate;
+    }
+    return NOT_FOUND;
+}
+
 const char *ordering_name(Ordering ordering) {
     static const char names[][10] = {"",        "unordered", "monotonic", "acquire",
                                      "release", "acq_rel",   "seq_cst"};

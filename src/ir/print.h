@@ -12,6 +12,7 @@ void print_ir_instruction(const Function *function, ValueId id, Buffer *out);
 
 // LLVM's spellings. A number that is no predicate of IR_ICMP or IR_FCMP has an empty one.
 const char *predicate_name(Op op, unsigned predicate);
+uint32_t find_predicate(Op op, String name); // NOT_FOUND if there is none.
 const char *ordering_name(Ordering ordering);
 const char *atomic_op_name(AtomicOp operation);
 // In double quotes, with LLVM's escapes.

@@ -315,12 +315,11 @@ static const char *check_memory_or_control(const Function *function, const Value
     }
 }
 
-static inline const char *check_types(const Function *function, const Value *value) {
+// `types` has those of the first three operands, and void where there is none.
+static inline const char *check_types(const Function *function, const Value *value,
+                                      const Type *types) {
     Type type = value->type;
     uint32_t count = value->operand_count;
-    Type types[3] = {TYPE_VOID, TYPE_VOID, TYPE_VOID};
-    for (uint32_t i = 0; i < MIN(count, 3); i++)
-        types[i] = ir_operand(function, value, i)->type;
     bool binary = count == 2 && types[0] == type && types[1] == type;
     switch (value->op) {
     case IR_SHL:
@@ -393,7 +392,7 @@ static inline const char *check_types(const Function *function, const Value *val
 }
 
 // The message goes on to give the types, since most rules are about them.
-static bool blame(Verifier *verifier, ValueId id, const char *rule) {
+static COLD bool blame(Verifier *verifier, ValueId id, const char *rule) {
     const Function *function = verifier->function;
     const Value *value = ir_value(function, id);
     Buffer message = {.arena = function->scratch};
@@ -415,7 +414,7 @@ static bool blame(Verifier *verifier, ValueId id, const char *rule) {
     return false;
 }
 
-static bool blame_block(Verifier *verifier, BlockId block, const char *rule) {
+static COLD bool blame_block(Verifier *verifier, BlockId block, const char *rule) {
     Buffer message = {.arena = verifier->function->scratch};
     buffer_printf(&message, "invalid block bb%u: %s", block, rule);
     verifier->fault.message = buffer_c_string(&message);
@@ -484,30 +483,56 @@ static bool check_edges(Verifier *verifier) {
     return true;
 }
 
-static inline bool check_instruction(Verifier *verifier, ValueId id) {
+static OUT_OF_LINE bool check_operand(Verifier *verifier, ValueId id, uint32_t index) {
     const Function *function = verifier->function;
     const Value *value = ir_value(function, id);
-    for (uint32_t i = 0; i < value->operand_count; i++) {
-        ValueId used = value->operands[i];
-        if (used == NO_VALUE || used >= function->value_count)
-            return blame(verifier, id, "an operand is missing");
-        const Value *operand = ir_value(function, used);
-        if (operand->replacement)
-            return blame(verifier, id, "an operand has been replaced");
-        if (is_blockless(operand))
-            continue;
-        bool is_phi = value->op == IR_PHI;
-        BlockId place =
-            is_phi ? ir_block(function, value->block)->predecessors.items[i] : value->block;
-        if (!verifier->order[used] ||
-            (operand->block == place ? !is_phi && verifier->order[used] >= verifier->order[id]
-                                     : !dominates(&verifier->dominators, operand->block, place))) {
-            verifier->fault.undominated = used;
-            return blame(verifier, id, "an operand's definition does not dominate it");
-        }
+    ValueId used = value->operands[index];
+    if (used == NO_VALUE || used >= function->value_count)
+        return blame(verifier, id, "an operand is missing");
+    const Value *operand = ir_value(function, used);
+    if (operand->replacement)
+        return blame(verifier, id, "an operand has been replaced");
+    if (is_blockless(operand))
+        return true;
+    bool is_phi = value->op == IR_PHI;
+    BlockId place =
+        is_phi ? ir_block(function, value->block)->predecessors.items[index] : value->block;
+    if (!verifier->order[used] ||
+        (operand->block == place ? !is_phi && verifier->order[used] >= verifier->order[id]
+                                 : !dominates(&verifier->dominators, operand->block, place))) {
+        verifier->fault.undominated = used;
+        return blame(verifier, id, "an operand's definition does not dominate it");
     }
-    const char *rule = check_types(function, value);
+    return true;
+}
+
+// `earlier` is how many instructions of its block come before it, or 0 for a phi.
+static ALWAYS_INLINE bool check_instruction(Verifier *verifier, ValueId id, uint32_t earlier) {
+    const Function *function = verifier->function;
+    const Value *value = ir_value(function, id);
+    const uint32_t *order = verifier->order;
+    Type types[3] = {TYPE_VOID, TYPE_VOID, TYPE_VOID};
+    for (uint32_t i = 0; i < value->operand_count; i++) {
+        // Most operands are among those instructions, which have been checked, or are constants.
+        ValueId used = value->operands[i];
+        const Value *operand = used < function->value_count ? ir_value(function, used) : NULL;
+        bool is_plain = operand && (order[id] - 1 - order[used] < earlier ||
+                                    (is_blockless(operand) && !operand->replacement));
+        if (!is_plain && !check_operand(verifier, id, i))
+            return false;
+        if (i < COUNT_OF(types))
+            types[i] = ir_type(function, used);
+    }
+    const char *rule = check_types(function, value, types);
     return !rule || blame(verifier, id, rule);
+}
+
+static bool check_list(Verifier *verifier, const IndexList *list, uint32_t phis_before,
+                       bool is_body) {
+    for (uint32_t i = 0; i < list->count; i++)
+        if (!check_instruction(verifier, list->items[i], is_body ? phis_before + i : 0))
+            return false;
+    return true;
 }
 
 IrFault find_ir_fault(const Function *function) {
@@ -521,14 +546,10 @@ IrFault find_ir_fault(const Function *function) {
         return verifier.fault;
     if (function->blocks.count > 1)
         verifier.dominators = find_dominators(function);
-    VEC_FOR_EACH (block, &function->blocks) {
-        VEC_FOR_EACH (id, &block->phis)
-            if (!check_instruction(&verifier, *id))
-                return verifier.fault;
-        VEC_FOR_EACH (id, &block->body)
-            if (!check_instruction(&verifier, *id))
-                return verifier.fault;
-    }
+    VEC_FOR_EACH (block, &function->blocks)
+        if (!check_list(&verifier, &block->phis, 0, false) ||
+            !check_list(&verifier, &block->body, block->phis.count, true))
+            break;
     return verifier.fault;
 }
 

@@ -151,15 +151,9 @@ void refuse_fault(const Function *function, IrFault fault) {
                 "%s", fault.message);
 }
 
-void body_conditional_branch(Body *body, ValueId condition, BlockId if_true, BlockId if_false) {
-    if (if_true == if_false)
-        build_branch(&body->builder, if_true);
-    else
-        build_conditional_branch(&body->builder, condition, if_true, if_false);
-}
-
 void body_leave_invoke(Body *body, BlockId normal, BlockId handler) {
-    body_conditional_branch(body, ir_constant(body->builder.function, TYPE_I1, 1), normal, handler);
+    build_conditional_branch(&body->builder, ir_constant(body->builder.function, TYPE_I1, 1),
+                             normal, handler);
 }
 
 void body_switch(Body *body, ValueId value, BlockId otherwise, const Incoming *cases,

@@ -45,7 +45,6 @@ ValueId body_forward_value(Body *body, Type type);
 // Its operands are those pushed to `incoming` since `first`. Whatever is in the block's body by
 // then is taken for their constant expressions.
 ValueId body_phi(Body *body, Type type, uint32_t first);
-void body_conditional_branch(Body *body, ValueId condition, BlockId if_true, BlockId if_false);
 // Nothing throws on these chips. The edge to the handler is there for its phis, and is never taken.
 void body_leave_invoke(Body *body, BlockId normal, BlockId handler);
 void body_switch(Body *body, ValueId value, BlockId otherwise, const Incoming *cases,

@@ -10,107 +10,22 @@ typedef struct {
     uint16_t code;
 } OtherName;
 
-// The intrinsics that have no row in ops.def.
 static const OtherName other_names[] = {
-    {"rint", INTRINSIC_OPERATION, false, IR_ROUNDEVEN},
-    {"nearbyint", INTRINSIC_OPERATION, false, IR_ROUNDEVEN},
-    {"memcpy.inline", INTRINSIC_OPERATION, false, IR_MEMCPY},
-    {"memset.inline", INTRINSIC_OPERATION, false, IR_MEMSET},
-    {"amdgcn.ldexp", INTRINSIC_OPERATION, false, IR_LDEXP},
-    {"amdgcn.global.load.lds", INTRINSIC_OPERATION, false, IR_LOAD_TO_LDS},
-    {"amdgcn.alignbit", INTRINSIC_OPERATION, false, IR_FSHR},
-    {"amdgcn.wwm", INTRINSIC_OPERATION, false, IR_WHOLE_WAVE},
-    {"amdgcn.wqm", INTRINSIC_OPERATION, false, IR_WHOLE_QUAD},
-    {"amdgcn.softwqm", INTRINSIC_FIRST_ARGUMENT, false, 0},
-    {"read_register", INTRINSIC_READ_REGISTER, false, 0},
-    {"read_volatile_register", INTRINSIC_READ_REGISTER, false, 0},
-    {"write_register", INTRINSIC_WRITE_REGISTER, false, 0},
-    {"convert.from.fp16", INTRINSIC_FROM_HALF_BITS, false, 0},
-    {"convert.to.fp16", INTRINSIC_TO_HALF_BITS, false, 0},
-    {"dbg", INTRINSIC_HINT, true, 0},
-    {"lifetime", INTRINSIC_HINT, true, 0},
-    {"invariant", INTRINSIC_HINT, true, 0},
-    {"experimental.convergence", INTRINSIC_HINT, true, 0},
-    {"experimental.noalias.scope.decl", INTRINSIC_HINT, false, 0},
-    {"va_end", INTRINSIC_HINT, false, 0},
-    {"assume", INTRINSIC_HINT, false, 0},
-    {"donothing", INTRINSIC_HINT, false, 0},
-    {"sideeffect", INTRINSIC_HINT, false, 0},
-    {"prefetch", INTRINSIC_HINT, false, 0},
-    {"pseudoprobe", INTRINSIC_HINT, false, 0},
-    {"fake.use", INTRINSIC_HINT, false, 0},
-    {"var.annotation", INTRINSIC_HINT, false, 0},
-    {"amdgcn.unreachable", INTRINSIC_HINT, false, 0},
-    {"amdgcn.iglp.opt", INTRINSIC_HINT, false, 0},
-    {"amdgcn.sched.group.barrier", INTRINSIC_HINT, false, 0},
-    {"amdgcn.s.prefetch.data", INTRINSIC_HINT, false, 0},
-    {"amdgcn.s.buffer.prefetch.data", INTRINSIC_HINT, false, 0},
-    {"amdgcn.image", INTRINSIC_IMAGE, true, 0},
-    {"amdgcn.raw", INTRINSIC_BUFFER, true, 0},
-    {"amdgcn.struct", INTRINSIC_BUFFER, true, 0},
-    {"amdgcn.s.buffer.load", INTRINSIC_BUFFER, false, 0},
-    {"expect", INTRINSIC_FIRST_ARGUMENT, true, 0},
-    {"annotation", INTRINSIC_FIRST_ARGUMENT, false, 0},
-    {"ptr.annotation", INTRINSIC_FIRST_ARGUMENT, false, 0},
-    {"ssa.copy", INTRINSIC_FIRST_ARGUMENT, false, 0},
-    {"launder.invariant.group", INTRINSIC_FIRST_ARGUMENT, false, 0},
-    {"strip.invariant.group", INTRINSIC_FIRST_ARGUMENT, false, 0},
-    {"is.constant", INTRINSIC_IS_CONSTANT, false, 0},
-    {"allow.runtime.check", INTRINSIC_CONSTANT, false, 1},
-    {"allow.ubsan.check", INTRINSIC_CONSTANT, false, 1},
-    {"experimental.widenable.condition", INTRINSIC_CONSTANT, false, 1},
-    {"amdgcn.ps.live", INTRINSIC_CONSTANT, false, 1},
-    {"amdgcn.live.mask", INTRINSIC_CONSTANT, false, 1},
-    {"get.dynamic.area.offset", INTRINSIC_CONSTANT, false, 0},
-    {"codeview.annotation", INTRINSIC_HINT, false, 0},
-    {"seh.scope", INTRINSIC_HINT, true, 0},
-    {"seh.try", INTRINSIC_HINT, true, 0},
-    {"xray", INTRINSIC_HINT, true, 0},
-    {"reloc.none", INTRINSIC_HINT, false, 0},
-    {"amdgcn.dead", INTRINSIC_HINT, false, 0},
-    {"load.relative", INTRINSIC_LOAD_RELATIVE, false, 0},
-    {"r600.read.ngroups", INTRINSIC_GRID_HEADER, true, 0},
-    {"r600.read.global.size", INTRINSIC_GRID_HEADER, true, 3},
-    {"r600.read.local.size", INTRINSIC_GRID_HEADER, true, 6},
-    {"smul.fix", INTRINSIC_FIXED_POINT, true, 0},
-    {"umul.fix", INTRINSIC_FIXED_POINT, true, 0},
-    {"sdiv.fix", INTRINSIC_FIXED_POINT, true, 0},
-    {"udiv.fix", INTRINSIC_FIXED_POINT, true, 0},
-    {"clmul", INTRINSIC_FIXED_POINT, true, 0},
-    {"experimental.constrained", INTRINSIC_FLOAT_ENVIRONMENT, true, 0},
-    {"fptrunc.round", INTRINSIC_FLOAT_ENVIRONMENT, true, 0},
-    {"get.rounding", INTRINSIC_FLOAT_ENVIRONMENT, true, 0},
-    {"flt.rounds", INTRINSIC_FLOAT_ENVIRONMENT, true, 0},
-    {"set.rounding", INTRINSIC_FLOAT_ENVIRONMENT, true, 0},
-    {"get.fpenv", INTRINSIC_FLOAT_ENVIRONMENT, true, 0},
-    {"set.fpenv", INTRINSIC_FLOAT_ENVIRONMENT, true, 0},
-    {"get.fpmode", INTRINSIC_FLOAT_ENVIRONMENT, true, 0},
-    {"masked", INTRINSIC_PREDICATED, true, 0},
-    {"vp", INTRINSIC_PREDICATED, true, 0},
-    {"experimental.vp", INTRINSIC_PREDICATED, true, 0},
-    {"vector", INTRINSIC_REARRANGEMENT, true, 0},
-    {"experimental.vector", INTRINSIC_REARRANGEMENT, true, 0},
-    {"stepvector", INTRINSIC_REARRANGEMENT, true, 0},
-    {"experimental.stepvector", INTRINSIC_REARRANGEMENT, true, 0},
-    {"get.active.lane.mask", INTRINSIC_REARRANGEMENT, true, 0},
-    {"objectsize", INTRINSIC_OBJECT_SIZE, false, 0},
-    {"amdgcn.atomic.inc", INTRINSIC_ATOMIC, false, ATOMIC_UINC_WRAP},
-    {"amdgcn.atomic.dec", INTRINSIC_ATOMIC, false, ATOMIC_UDEC_WRAP},
-    {"amdgcn.global.atomic.csub", INTRINSIC_ATOMIC, false, ATOMIC_USUB_SAT},
-    {"amdgcn.atomic.cond.sub.u32", INTRINSIC_ATOMIC, false, ATOMIC_USUB_COND},
-    {"amdgcn.ds.fadd", INTRINSIC_ATOMIC, false, ATOMIC_FADD},
-    {"amdgcn.ds.fmin", INTRINSIC_ATOMIC, false, ATOMIC_FMIN},
-    {"amdgcn.ds.fmax", INTRINSIC_ATOMIC, false, ATOMIC_FMAX},
-    {"amdgcn.global.atomic.fadd", INTRINSIC_ATOMIC, false, ATOMIC_FADD},
-    {"amdgcn.global.atomic.fmin", INTRINSIC_ATOMIC, false, ATOMIC_FMIN},
-    {"amdgcn.global.atomic.fmax", INTRINSIC_ATOMIC, false, ATOMIC_FMAX},
-    {"amdgcn.global.atomic.fmin.num", INTRINSIC_ATOMIC, false, ATOMIC_FMIN},
-    {"amdgcn.global.atomic.fmax.num", INTRINSIC_ATOMIC, false, ATOMIC_FMAX},
-    {"amdgcn.flat.atomic.fmin.num", INTRINSIC_ATOMIC, false, ATOMIC_FMIN},
-    {"amdgcn.flat.atomic.fmax.num", INTRINSIC_ATOMIC, false, ATOMIC_FMAX},
-    {"amdgcn.flat.atomic.fadd", INTRINSIC_ATOMIC, false, ATOMIC_FADD},
-    {"amdgcn.flat.atomic.fmin", INTRINSIC_ATOMIC, false, ATOMIC_FMIN},
-    {"amdgcn.flat.atomic.fmax", INTRINSIC_ATOMIC, false, ATOMIC_FMAX},
+#define OTHER_NAME(spelling, kind, family, code) {spelling, INTRINSIC_##kind, family, code},
+#include "read/other_intrinsics.def"
+#undef OTHER_NAME
+};
+
+// For the rows of op_table and then those of other_names. It is 0 for what is no intrinsic.
+static const uint8_t spelling_lengths[] = {
+#define OP(...) 0,
+#define INTRINSIC(name, spelling, ...) sizeof(spelling) - 1,
+#include "ir/ops.def"
+#undef OP
+#undef INTRINSIC
+#define OTHER_NAME(spelling, ...) sizeof(spelling) - 1,
+#include "read/other_intrinsics.def"
+#undef OTHER_NAME
 };
 
 enum {
@@ -129,10 +44,9 @@ static bool is_type_suffix(String part) {
 
 // The length of the spelling if the name is that and a suffix that may follow it, otherwise 0.
 static uint32_t match(String name, const char *spelling, bool family) {
-    uint32_t length = 0;
-    for (; spelling[length]; length++)
-        if (length == name.length || name.bytes[length] != spelling[length])
-            return 0;
+    if (!string_starts_with(name, spelling))
+        return 0;
+    uint32_t length = (uint32_t)strlen(spelling);
     if (length == name.length)
         return length;
     if (name.bytes[length] != '.')
@@ -143,40 +57,31 @@ static uint32_t match(String name, const char *spelling, bool family) {
     return family || is_type_suffix(suffix) ? length : 0;
 }
 
-// Two bytes that every matching spelling shares with a name, and that few others do.
-typedef struct {
-    uint32_t offset;
-    char bytes[2];
-} Clue;
-
-static Clue clue_to(String name) {
-    Clue clue = {.offset = string_starts_with(name, "amdgcn.") ? sizeof "amdgcn." - 1 : 0};
-    memcpy(clue.bytes, name.bytes + clue.offset, MIN(name.length - clue.offset, sizeof clue.bytes));
-    return clue;
+// Among the spellings of this length.
+static Intrinsic find_spelling(String name, uint16_t length) {
+    const uint8_t *end = spelling_lengths + COUNT_OF(spelling_lengths);
+    for (const uint8_t *at = spelling_lengths; (at = memchr(at, length, (size_t)(end - at)));
+         at++) {
+        uint16_t row = (uint16_t)(at - spelling_lengths);
+        const OtherName *other = row < IR_OP_COUNT ? NULL : &other_names[row - IR_OP_COUNT];
+        const char *spelling = other ? other->spelling : op_table[row].spelling;
+        if (spelling[length - 1] == name.bytes[length - 1] &&
+            match(name, spelling, other ? other->family : op_is(row, PROPERTY_FAMILY)))
+            return other ? (Intrinsic){other->kind, other->code, length}
+                         : (Intrinsic){INTRINSIC_OPERATION, row, length};
+    }
+    return (Intrinsic){INTRINSIC_UNKNOWN, 0, 0};
 }
 
-static inline bool may_match(const Clue *clue, const char *spelling) {
-    return memcmp(spelling + clue->offset, clue->bytes, sizeof clue->bytes) == 0;
-}
-
+// A spelling ends where the name does, or before one of its dots. The longest counts.
 Intrinsic find_intrinsic(String name) {
     name = (String){name.bytes + PREFIX_LENGTH, name.length - PREFIX_LENGTH};
-    Clue clue = clue_to(name);
-    Intrinsic best = {INTRINSIC_UNKNOWN, 0, 0};
-    for (unsigned op = 0; op < IR_OP_COUNT; op++) {
-        if (!may_match(&clue, op_table[op].spelling) || !op_is_intrinsic(op))
-            continue;
-        uint32_t length = match(name, op_table[op].spelling, op_is(op, PROPERTY_FAMILY));
-        if (length > best.spelling_length)
-            best = (Intrinsic){INTRINSIC_OPERATION, (uint16_t)op, (uint16_t)length};
-    }
-    for (const OtherName *row = other_names; row < other_names + COUNT_OF(other_names); row++) {
-        uint32_t length =
-            may_match(&clue, row->spelling) ? match(name, row->spelling, row->family) : 0;
-        if (length > best.spelling_length)
-            best = (Intrinsic){row->kind, row->code, (uint16_t)length};
-    }
-    return best;
+    Intrinsic found = {INTRINSIC_UNKNOWN, 0, 0};
+    for (uint32_t length = MIN(name.length, sizeof op_table->spelling);
+         length > 0 && found.kind == INTRINSIC_UNKNOWN; length--)
+        if (length == name.length || name.bytes[length] == '.')
+            found = find_spelling(name, (uint16_t)length);
+    return found;
 }
 
 Op find_operation(String spelling) {

@@ -48,7 +48,7 @@ static inline bool take_word(String *name, const char *word) {
     return true;
 }
 
-// It searches all rows, so keep the answer.
+// It searches, so keep the answer.
 Intrinsic find_intrinsic(String name);
 // For a name that is not found. It says what the intrinsic is for, if that is known.
 _Noreturn void refuse_intrinsic_name(const Function *function, String name, SourcePos position);

@@ -2,15 +2,6 @@
 
 #include "ir/function.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-enum {
-    PADDING = 16,
-    MAX_NUMBER_DIGITS = 9, // A longer number is treated as a name.
-};
-
 typedef struct {
     char spelling[34];
     uint8_t length;
@@ -25,112 +16,55 @@ static const Keyword keywords[] = {
 #undef KEYWORD
 };
 
-// For each byte, whether it can be part of a name.
-static const char name_bytes[] = "................................"
-                                 "....x........xx.xxxxxxxxxx......"
-                                 ".xxxxxxxxxxxxxxxxxxxxxxxxxx....x"
-                                 ".xxxxxxxxxxxxxxxxxxxxxxxxxx....."
-                                 "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
-                                 "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
-                                 "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
-                                 "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx";
-
-static inline bool is_name_byte(char byte) {
-    return name_bytes[(uint8_t)byte] == 'x';
-}
-
-static inline bool is_digit(char byte) {
-    return (unsigned)(byte - '0') < 10;
-}
-
 static int hex_digit(char byte) {
     if (is_digit(byte))
         return byte - '0';
     return (unsigned)((byte | ' ') - 'a') < 6 ? (byte | ' ') - 'a' + 10 : -1;
 }
 
-#ifdef __SSE2__
-static inline __m128i bytes_between(__m128i bytes, char first, char last) {
-    __m128i shifted = _mm_add_epi8(bytes, _mm_set1_epi8((char)(INT8_MIN - first)));
-    return _mm_cmplt_epi8(shifted, _mm_set1_epi8((char)(INT8_MIN + 1 + last - first)));
-}
-
-// A bit for each of the next 16 bytes that is_name_byte accepts. The padding makes them readable.
-static inline unsigned name_byte_mask(const char *at) {
-    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-    __m128i letters = bytes_between(_mm_or_si128(bytes, _mm_set1_epi8(' ')), 'a', 'z');
-    __m128i numeric =
-        _mm_andnot_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('/')), bytes_between(bytes, '-', '9'));
-    __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('_')),
-                                 _mm_cmpeq_epi8(bytes, _mm_set1_epi8('$')));
-    // Bytes beyond ASCII have the top bit already.
-    return (unsigned)_mm_movemask_epi8(
-        _mm_or_si128(_mm_or_si128(letters, numeric), _mm_or_si128(marks, bytes)));
-}
-#endif
-
-// A loop over the bytes would mispredict the end of nearly every name.
-static inline const char *skip_name(const char *at) {
-#ifdef __SSE2__
-    unsigned length = trailing_zeros(~name_byte_mask(at));
-    at += length;
-    if (length < sizeof(__m128i))
-        return at;
-#endif
-    while (is_name_byte(*at))
-        at++;
-    return at;
-}
-
-static inline const char *read_digits(const char *at, uint64_t *value) {
-    uint64_t number = 0;
-    for (; is_digit(*at); at++)
-        number = number * 10 + (uint64_t)(*at - '0');
-    *value = number;
-    return at;
-}
-
 static inline String text_between(const char *start, const char *end) {
     return (String){start, (uint32_t)(end - start)};
 }
 
-// The first eight bytes of a word, with zeros past its end.
-static inline uint64_t word_head(const char *word, uint32_t length) {
-    uint64_t head;
-    memcpy(&head, word, sizeof head);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    head = __builtin_bswap64(head);
-#endif
-    return head & low_bits(8 * MIN(length, 8));
-}
+// Of a word that is not empty. It is a macro so that the keywords' slots are known beforehand.
+#define KEYWORD_SLOT(word, length)                                                                 \
+    ((((uint32_t)(uint8_t)(word)[0] << 24 | (uint32_t)(uint8_t)(word)[(length) / 4] << 16 |        \
+       (uint32_t)(uint8_t)(word)[(length) / 2] << 8 | (uint8_t)(word)[(length) - 1]) +             \
+      (uint32_t)(length)) *                                                                        \
+         UINT32_C(0x9E3779B1) >>                                                                   \
+     (32 - KEYWORD_SLOT_BITS))
 
-static inline uint32_t keyword_slot(uint64_t head, uint32_t length) {
-    return (uint32_t)(hash_mix(head, length) >> 40) % KEYWORD_SLOTS;
-}
+static const uint16_t keyword_slots[] = {
+    0,
+#define KEYWORD(spelling, kind, value) KEYWORD_SLOT(spelling, sizeof(spelling) - 1),
+#include "read/keywords.def"
+#undef KEYWORD
+};
 
 void source_initialise(Source *source, Arena *arena, String input, SourcePos start) {
-    char *copy = arena_allocate(arena, (size_t)input.length + PADDING);
+    char *copy = arena_allocate(arena, (size_t)input.length + SOURCE_PADDING);
     if (input.length)
         memcpy(copy, input.bytes, input.length);
-    memset(copy + input.length, 0, PADDING);
+    memset(copy + input.length, 0, SOURCE_PADDING);
     *source = (Source){.bytes = copy, .length = input.length, .start = start};
     for (unsigned i = 1; i < COUNT_OF(keywords); i++) {
-        const Keyword *keyword = &keywords[i];
-        uint32_t slot = keyword_slot(word_head(keyword->spelling, 8), keyword->length);
+        uint32_t slot = keyword_slots[i];
         while (source->keywords[slot])
             slot = (slot + 1) % KEYWORD_SLOTS;
         source->keywords[slot] = (uint16_t)i;
     }
 }
 
-static inline const Keyword *find_keyword(const Source *source, String word) {
-    uint64_t head = word_head(word.bytes, word.length);
-    for (uint32_t slot = keyword_slot(head, word.length);; slot = (slot + 1) % KEYWORD_SLOTS) {
+// The first row, which is a plain word, if it is none.
+static ALWAYS_INLINE const Keyword *find_keyword(const Source *source, String word) {
+    for (uint32_t slot = KEYWORD_SLOT(word.bytes, word.length);;
+         slot = (slot + 1) % KEYWORD_SLOTS) {
         const Keyword *keyword = &keywords[source->keywords[slot]];
-        if (keyword == keywords)
-            return keyword;
-        if (word_head(keyword->spelling, 8) == head && keyword->length == word.length &&
-            (word.length <= 8 || memcmp(keyword->spelling, word.bytes, word.length) == 0))
+        bool is_same =
+            keyword->length == word.length &&
+            (word.length <= CHUNK_BYTES ? bytes_alike(keyword->spelling, word.bytes) >= word.length
+                                        : memcmp(keyword->spelling, word.bytes, word.length) == 0);
+        if (LIKELY(is_same) || keyword == keywords)
             return keyword;
     }
 }
@@ -163,7 +97,7 @@ static const char *skip_comment(const Lexer *lexer, const char *at) {
 String unescape(Arena *arena, String text) {
     if (!memchr(text.bytes, '\\', text.length))
         return text;
-    char *bytes = arena_allocate(arena, text.length);
+    char *bytes = arena_allocate(arena, text.length + sizeof(uint64_t)); // For short_name_key.
     uint32_t length = 0;
     for (const char *at = text.bytes; at < text.bytes + text.length; at++) {
         // The closing quote stops an escape that is cut short.
@@ -184,7 +118,7 @@ static inline void finish(Lexer *lexer, unsigned kind, const char *text, const c
     lexer->next = end;
 }
 
-static OUT_OF_LINE void lex_quoted(Lexer *lexer, unsigned kind, const char *quote) {
+static void lex_quoted(Lexer *lexer, unsigned kind, const char *quote) {
     finish(lexer, kind, quote + 1, closing_quote(lexer, quote));
     lexer->next++;
     lexer->token.value = NOT_NUMBERED;
@@ -196,7 +130,7 @@ static OUT_OF_LINE void lex_quoted(Lexer *lexer, unsigned kind, const char *quot
         lexer->token.text = unescape(lexer->arena, lexer->token.text);
 }
 
-static OUT_OF_LINE void lex_name(Lexer *lexer, unsigned kind, const char *name) {
+static void lex_name(Lexer *lexer, unsigned kind, const char *name) {
     const char *end = skip_name(name);
     const char *digits_end = read_digits(name, &lexer->token.value);
     if (end != digits_end || end - name > MAX_NUMBER_DIGITS)
@@ -240,7 +174,7 @@ static void lex_not_finite(Lexer *lexer, const char *sign) {
     finish(lexer, is_valid ? TOKEN_NOT_FINITE : TOKEN_INVALID, sign, end);
 }
 
-static OUT_OF_LINE void lex_number(Lexer *lexer, const char *start) {
+static void lex_number(Lexer *lexer, const char *start) {
     const char *digits = start + !is_digit(*start);
     uint64_t value;
     const char *at = read_digits(digits, &value);
@@ -262,7 +196,7 @@ static OUT_OF_LINE void lex_number(Lexer *lexer, const char *start) {
     }
 }
 
-static OUT_OF_LINE void lex_unknown_word(Lexer *lexer, const char *start) {
+static void lex_unknown_word(Lexer *lexer, const char *start) {
     if (start[0] == 'c' && start[1] == '"')
         lex_quoted(lexer, TOKEN_BYTES, start + 1);
     else if (string_starts_with(lexer->token.text, "u0x"))
@@ -275,7 +209,7 @@ static OUT_OF_LINE void lex_unknown_word(Lexer *lexer, const char *start) {
         lex_name(lexer, TOKEN_OTHER_NAME, start + 1);
 }
 
-static OUT_OF_LINE void lex_word(Lexer *lexer, const char *start) {
+static void lex_word(Lexer *lexer, const char *start) {
     if (start[0] == 'i' && is_digit(start[1])) {
         uint64_t width;
         const char *end = read_digits(start + 1, &width);
@@ -298,48 +232,29 @@ static OUT_OF_LINE void lex_word(Lexer *lexer, const char *start) {
         lex_unknown_word(lexer, start);
 }
 
-static OUT_OF_LINE void lex_any(Lexer *lexer) {
-    const char *at = lexer->next;
+static const char *skip_blanks(const Lexer *lexer, const char *at) {
     for (;;) {
-        at += *at == ' ';
-        lexer->token.offset = (uint32_t)(at - lexer->source->bytes);
-        switch (*at) {
-        case '\n':
-            do
-                at++;
-            while (*at == ' ');
-            continue;
-        case ' ':
-        case '\t':
-        case '\r': at++; continue;
-        case ';': at = skip_comment(lexer, at); continue;
-        case '/':
-            if (at[1] == '*') {
-                at = skip_comment(lexer, at);
-                continue;
-            }
-            finish(lexer, TOKEN_INVALID, at, at + 1);
-            return;
-        case '%': lex_name(lexer, TOKEN_LOCAL, at + 1); return;
-        case '@': lex_name(lexer, TOKEN_GLOBAL, at + 1); return;
-        case '!': lex_name(lexer, TOKEN_METADATA, at + 1); return;
-        case '#': lex_name(lexer, TOKEN_HASH, at + 1); return;
-        case '^': lex_name(lexer, TOKEN_OTHER_NAME, at + 1); return;
-        case '"': lex_quoted(lexer, TOKEN_STRING, at); return;
-        case ',':
-        case '=':
-        case '*':
-        case '(':
-        case ')':
-        case '[':
-        case ']':
-        case '{':
-        case '}':
-        case '<':
-        case '>': finish(lexer, (unsigned)*at, at, at + 1); return;
-        default: break;
-        }
-        break;
+        if (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r')
+            at += LIKELY(memcmp(at, "        ", 8) != 0) ? 1 : 8; // LLVM indents "; preds" far.
+        else if (*at == ';' || (at[0] == '/' && at[1] == '*'))
+            at = skip_comment(lexer, at);
+        else
+            return at;
+    }
+}
+
+// This knows every token. The rest of lexer_advance only gets there sooner.
+static OUT_OF_LINE void lex_any(Lexer *lexer) {
+    const char *at = skip_blanks(lexer, lexer->next);
+    lexer->token.offset = (uint32_t)(at - lexer->source->bytes);
+    switch (*at) {
+    case '%': lex_name(lexer, TOKEN_LOCAL, at + 1); return;
+    case '@': lex_name(lexer, TOKEN_GLOBAL, at + 1); return;
+    case '!': lex_name(lexer, TOKEN_METADATA, at + 1); return;
+    case '#': lex_name(lexer, TOKEN_HASH, at + 1); return;
+    case '^': lex_name(lexer, TOKEN_OTHER_NAME, at + 1); return;
+    case '"': lex_quoted(lexer, TOKEN_STRING, at); return;
+    default: break;
     }
     if (is_digit(*at) || *at == '-' || *at == '+')
         lex_number(lexer, at);
@@ -348,40 +263,90 @@ static OUT_OF_LINE void lex_any(Lexer *lexer) {
     else if (lexer->token.offset == lexer->source->length)
         finish(lexer, TOKEN_END, at, at);
     else
-        finish(lexer, TOKEN_INVALID, at, at + 1);
+        finish(lexer, is_mark(*at) ? (unsigned)*at : TOKEN_INVALID, at, at + 1);
 }
 
-// Most tokens are names, words, commas and equals signs, after at most one space.
+// These take the usual form of a token, or return false and leave it to lex_any.
+
+static ALWAYS_INLINE bool lex_usual_number(Lexer *lexer, unsigned kind, const char *digits) {
+    uint64_t value;
+    const char *end = read_digits(digits, &value);
+    if (is_name_byte(*end) || *end == ':' || end - digits > MAX_NUMBER_DIGITS)
+        return false;
+    lexer->token.value = value;
+    finish(lexer, kind, digits, end);
+    return true;
+}
+
+static ALWAYS_INLINE bool lex_usual_name(Lexer *lexer, unsigned kind, const char *name) {
+    if (is_digit(*name))
+        return lex_usual_number(lexer, kind, name);
+    const char *end = skip_name(name);
+    if (end == name)
+        return false;
+    lexer->token.value = NOT_NUMBERED;
+    finish(lexer, kind, name, end);
+    return true;
+}
+
+static ALWAYS_INLINE bool lex_usual_word(Lexer *lexer, const char *start) {
+    unsigned length = bytes_of_name(start);
+    if (length >= CHUNK_BYTES)
+        return false;
+    if (start[length] == ':') {
+        lexer->token.value = NOT_NUMBERED;
+        finish(lexer, TOKEN_LABEL, start, start + length);
+        lexer->next++;
+        return true;
+    }
+    const Keyword *keyword = find_keyword(lexer->source, (String){start, length});
+    if (keyword == keywords)
+        return false;
+    lexer->token.value = keyword->value;
+    finish(lexer, keyword->kind, start, start + length);
+    return true;
+}
+
+// Most tokens follow one space, or none, or the indent of an instruction.
 void lexer_advance(Lexer *lexer) {
-    const char *at = lexer->next + (*lexer->next == ' ');
+    const char *at = lexer->next;
+    if (*at == ' ')
+        at++;
+    else if (at[0] == '\n' && at[1] == ' ' && at[2] == ' ')
+        at += 3;
     lexer->token.offset = (uint32_t)(at - lexer->source->bytes);
-    if (*at == '%')
-        lex_name(lexer, TOKEN_LOCAL, at + 1);
-    else if (*at >= 'a' && *at <= 'z')
-        lex_word(lexer, at);
-    else if (*at == ',' || *at == '=')
+    bool is_done = true;
+    if (*at >= 'a' && *at <= 'z')
+        is_done = lex_usual_word(lexer, at);
+    else if (*at == '%')
+        is_done = lex_usual_name(lexer, TOKEN_LOCAL, at + 1);
+    else if (is_mark(*at))
         finish(lexer, (unsigned)*at, at, at + 1);
-    else if (*at == '!')
-        lex_name(lexer, TOKEN_METADATA, at + 1);
+    else if (is_digit(*at))
+        is_done = lex_usual_number(lexer, TOKEN_INTEGER, at);
     else
+        is_done = (*at == '!' || *at == '@') &&
+                  lex_usual_name(lexer, *at == '!' ? TOKEN_METADATA : TOKEN_GLOBAL, at + 1);
+    if (UNLIKELY(!is_done))
         lex_any(lexer);
 }
 
 uint32_t lexer_skip_group(Lexer *lexer) {
     const char *opening = lexer->token.text.bytes;
-    const char *stops = *opening == '{' ? "{}\";/" : "()\";/";
-    if (*opening == '[')
-        stops = "[]\";/";
+    char closing = (char)(*opening == '(' ? ')' : *opening == '[' ? ']' : '}');
     const char *at = opening + 1;
     for (uint32_t depth = 1; depth;) {
-        at += strcspn(at, stops);
+        unsigned length;
+        while ((length = bytes_to_skim(at, *opening, closing)) == CHUNK_BYTES)
+            at += CHUNK_BYTES;
+        at += length;
         if (*at == '"') {
             at = closing_quote(lexer, at) + 1;
         } else if (*at == ';' || (at[0] == '/' && at[1] == '*')) {
             at = skip_comment(lexer, at);
         } else if (*at) {
-            depth += *at == stops[0];
-            depth -= *at == stops[1];
+            depth += *at == *opening;
+            depth -= *at == closing;
             at++;
         } else if (at == lexer->source->bytes + lexer->source->length) {
             fail_here(lexer, opening, "the input ends before this bracket is closed");

@@ -3,6 +3,7 @@
 #define WAVELC_READ_LEXER_H
 
 #include "base/arena.h"
+#include "read/characters.h"
 
 // A punctuation mark is a kind of its own: its character.
 typedef enum {
@@ -69,7 +70,8 @@ typedef struct {
 } Token;
 
 enum {
-    KEYWORD_SLOTS = 1024
+    KEYWORD_SLOT_BITS = 10,
+    KEYWORD_SLOTS = 1 << KEYWORD_SLOT_BITS,
 };
 
 // A copy of the input with zeros after it, so that no loop has to watch for the end.
@@ -91,10 +93,14 @@ void source_initialise(Source *source, Arena *arena, String input, SourcePos sta
 
 void lexer_advance(Lexer *lexer);
 
-// Makes the first token at or after `offset` the current one.
-static inline void lexer_seek(Lexer *lexer, uint32_t offset) {
-    lexer->next = lexer->source->bytes + offset;
+// Makes the first token at or after `at` the current one.
+static inline void lexer_resume(Lexer *lexer, const char *at) {
+    lexer->next = at;
     lexer_advance(lexer);
+}
+
+static inline void lexer_seek(Lexer *lexer, uint32_t offset) {
+    lexer_resume(lexer, lexer->source->bytes + offset);
 }
 
 // At an opening bracket, goes quickly to the token after its partner. Returns the partner's end.

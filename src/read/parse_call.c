@@ -17,8 +17,7 @@ static Intrinsic look_up_intrinsic(Parser *parser) {
     return intrinsic;
 }
 
-// Pushes the values to the stack, and points the signature at the parser's own parameters.
-static void parse_arguments(Parser *parser, Signature *call, bool takes_metadata) {
+static void parse_any_arguments(Parser *parser, bool takes_metadata) {
     parser->parameters.count = 0;
     expect(parser, '(');
     while (!accept(parser, ')')) {
@@ -27,9 +26,7 @@ static void parse_arguments(Parser *parser, Signature *call, bool takes_metadata
         bool is_metadata = takes_metadata && at_token(parser, TOKEN_TYPE) &&
                            parser->lexer.token.value == TYPE_OPAQUE;
         Type type = is_metadata ? parse_type(parser) : parse_sized_type(parser);
-        vec_reserve(parser->scratch, &parser->parameters, parser->parameters.count + 1);
-        Parameter *parameter = &parser->parameters.items[parser->parameters.count++];
-        *parameter = (Parameter){.type = type};
+        Parameter *parameter = add_parameter(parser, type);
         if (is_metadata)
             parameter->name = parse_metadata_word(parser);
         else if (!at_token(parser, TOKEN_LOCAL))
@@ -38,6 +35,12 @@ static void parse_arguments(Parser *parser, Signature *call, bool takes_metadata
                  is_metadata ? ir_undef(parser->body.builder.function, type)
                              : parse_value(parser, type));
     }
+}
+
+// Pushes the values to the stack, and points the signature at the parser's own parameters.
+static void parse_arguments(Parser *parser, Signature *call, bool takes_metadata) {
+    if (!accept_usual_arguments(parser))
+        parse_any_arguments(parser, takes_metadata);
     call->parameters = parser->parameters.items;
     call->parameter_count = parser->parameters.count;
 }

@@ -67,9 +67,7 @@ static bool float_bits(const Token *token, Type type, uint64_t *bits) {
     return true;
 }
 
-// If the token is a number, and the type a scalar of at most 64 bits, takes it and gives its bits.
-static inline bool accept_scalar_bits(Parser *parser, Type type, uint64_t *bits) {
-    const Token *token = &parser->lexer.token;
+bool scalar_token_bits(const Token *token, Type type, uint64_t *bits) {
     if (type_length(type))
         return false;
     switch (token->kind) {
@@ -79,16 +77,18 @@ static inline bool accept_scalar_bits(Parser *parser, Type type, uint64_t *bits)
         if (!type_is_integer(type) || type_bits(type) > (token->kind == TOKEN_BOOLEAN ? 1 : 64))
             return false;
         *bits = token->value & low_bits(type_bits(type));
-        break;
+        return true;
     case TOKEN_DECIMAL:
     case TOKEN_HEX_FLOAT:
     case TOKEN_FLOAT_BITS:
-    case TOKEN_NOT_FINITE:
-        if (!type_is_float(type) || !float_bits(token, type, bits))
-            return false;
-        break;
+    case TOKEN_NOT_FINITE: return type_is_float(type) && float_bits(token, type, bits);
     default: return false;
     }
+}
+
+static inline bool accept_scalar_bits(Parser *parser, Type type, uint64_t *bits) {
+    if (!scalar_token_bits(&parser->lexer.token, type, bits))
+        return false;
     advance(parser);
     return true;
 }

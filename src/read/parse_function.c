@@ -1,39 +1,10 @@
 // A function's body: its blocks, and the names of its values.
+#include "ir/debug_info.h"
 #include "read/parser.h"
 
 enum {
-    // Numbers may leave gaps. One that is further ahead than the body could reach is kept apart.
-    SHORTEST_DEFINITION = 4
+    USUAL_STATEMENT_BYTES = 40 // On the short side.
 };
-
-static Local *named_local(Parser *parser, uint32_t *slot) {
-    if (!*slot) {
-        vec_push(parser->scratch, &parser->named_locals, (Local){0});
-        *slot = parser->named_locals.count;
-    }
-    return &parser->named_locals.items[*slot - 1];
-}
-
-static Local *new_numbered_local(Parser *parser, uint32_t number) {
-    const Global *global = parser->body.builder.function->global;
-    if (number > (global->body_end - global->body_start) / SHORTEST_DEFINITION +
-                     global->signature.parameter_count)
-        return named_local(parser, int_map_slot(parser->scratch, &parser->distant_numbers, number));
-    uint32_t old_count = parser->numbered_locals.count;
-    vec_reserve(parser->scratch, &parser->numbered_locals, number + 1);
-    memset(parser->numbered_locals.items + old_count, 0, (number + 1 - old_count) * sizeof(Local));
-    parser->numbered_locals.count = number + 1;
-    return &parser->numbered_locals.items[number];
-}
-
-// The pointer is good until the next call.
-static inline Local *find_local(Parser *parser, const Token *name) {
-    if (name->value < parser->numbered_locals.count)
-        return &parser->numbered_locals.items[name->value];
-    if (name->value != NOT_NUMBERED)
-        return new_numbered_local(parser, (uint32_t)name->value);
-    return named_local(parser, string_map_slot(parser->scratch, &parser->local_names, name->text));
-}
 
 static _Noreturn void fail_wrong_use(Parser *parser, const Local *local, Type type) {
     const char *name = describe_token(parser);
@@ -41,36 +12,54 @@ static _Noreturn void fail_wrong_use(Parser *parser, const Local *local, Type ty
         FAIL_HERE(parser, "%s is a block, but this operand needs a value", name);
     FAIL_HERE(parser, "%s %s type %s, but this operand needs %s", name,
               local->first_use ? "was first used with" : "has",
-              parser_type_name(parser, ir_type(parser->body.builder.function, local->id)),
-              parser_type_name(parser, type));
+              parser_type_name(parser, local->type), parser_type_name(parser, type));
 }
 
-ValueId parse_local(Parser *parser, Type type) {
-    const Token *token = &parser->lexer.token;
-    Local *local = find_local(parser, token);
+void foresee_value(Parser *parser, Local *local, Type type, uint32_t offset) {
+    *local = (Local){LOCAL_VALUE, offset, body_forward_value(&parser->body, type), type};
+    parser->undefined_locals++;
+}
+
+void foresee_block(Parser *parser, Local *local, uint32_t offset) {
+    *local = (Local){LOCAL_BLOCK, offset, .id = ir_new_block(parser->body.builder.function)};
+    parser->undefined_locals++;
+}
+
+// For a local that is not yet defined, or is not what the operand needs.
+static OUT_OF_LINE void note_early_use(Parser *parser, Local *local, Type type) {
     if (local->kind == LOCAL_UNSEEN) {
-        if (type == TYPE_VOID || type == TYPE_OPAQUE)
+        if (!has_size(type))
             FAIL_HERE(parser, "a value needs a type with a size");
-        *local = (Local){LOCAL_VALUE, body_forward_value(&parser->body, type), token->offset};
-        parser->undefined_locals++;
+        foresee_value(parser, local, type, parser->lexer.token.offset);
     }
-    if (local->kind != LOCAL_VALUE || ir_type(parser->body.builder.function, local->id) != type)
+    if (local->kind != LOCAL_VALUE || local->type != type)
         fail_wrong_use(parser, local, type);
-    if (local->first_use && !parser->in_phi)
+    if (!parser->in_phi)
         parser->body.has_forward_uses = true;
+}
+
+ValueId parse_value(Parser *parser, Type type) {
+    if (!at_token(parser, TOKEN_LOCAL) || !parser->locals_allowed)
+        return parse_constant(parser, type);
+    Local *local = find_local(&parser->locals, &parser->lexer.token);
+    if (UNLIKELY(local->kind != LOCAL_VALUE || local->first_use || local->type != type))
+        note_early_use(parser, local, type);
+    ValueId id = local->id;
     advance(parser);
-    return local->id;
+    return id;
+}
+
+ValueId parse_typed_value(Parser *parser) {
+    return parse_value(parser, parse_type(parser));
 }
 
 BlockId parse_block_name(Parser *parser) {
     const Token *token = &parser->lexer.token;
     if (token->kind != TOKEN_LOCAL)
         fail_expected(parser, "the name of a block");
-    Local *local = find_local(parser, token);
-    if (local->kind == LOCAL_UNSEEN) {
-        *local = (Local){LOCAL_BLOCK, ir_new_block(parser->body.builder.function), token->offset};
-        parser->undefined_locals++;
-    }
+    Local *local = find_any_local(&parser->locals, token);
+    if (local->kind == LOCAL_UNSEEN)
+        foresee_block(parser, local, token->offset);
     if (local->kind != LOCAL_BLOCK)
         FAIL_HERE(parser, "%s is a value, but this operand needs a block", describe_token(parser));
     if (local->id == ENTRY_BLOCK && !parser->in_phi)
@@ -91,42 +80,45 @@ static _Noreturn void fail_definition(Parser *parser, const Token *name, const c
     FAIL_AT(parser, position, "'%%%.*s' %s", STRING_ARGS(name->text), complaint);
 }
 
-// `first_use` becomes 0 unless the local has been used already.
-static inline Local *start_definition(Parser *parser, const Token *name, unsigned kind,
-                                      uint32_t *first_use) {
-    Local *local = find_local(parser, name);
-    *first_use = local->first_use;
+static ALWAYS_INLINE Local *start_definition(Parser *parser, const Token *name) {
     if (name->value != NOT_NUMBERED)
         parser->next_number = (uint32_t)name->value + 1;
-    if (local->kind == LOCAL_UNSEEN)
-        return local;
+    return find_local(&parser->locals, name);
+}
+
+// For the definition of a local that has been seen before.
+static void settle_early_uses(Parser *parser, const Token *name, Local *local, unsigned kind) {
     if (!local->first_use)
         fail_definition(parser, name, "is already defined");
     if (local->kind != kind)
         fail_definition(parser, name, "is used as a block and as a value");
     local->first_use = 0;
     parser->undefined_locals--;
-    return local;
 }
 
-static inline void define_value(Parser *parser, const Token *name, ValueId id) {
+static OUT_OF_LINE void replace_forward_value(Parser *parser, const Token *name, Local *local,
+                                              ValueId id) {
     Function *function = parser->body.builder.function;
-    uint32_t first_use;
-    Local *local = start_definition(parser, name, LOCAL_VALUE, &first_use);
+    uint32_t first_use = local->first_use;
+    settle_early_uses(parser, name, local, LOCAL_VALUE);
+    if (local->type != ir_type(function, id)) {
+        lexer_seek(&parser->lexer, first_use);
+        fail_wrong_use(parser, &(Local){LOCAL_VALUE, .type = ir_type(function, id)}, local->type);
+    }
+    if (id == local->id)
+        fail_definition(parser, name, "is defined in terms of itself");
+    ir_replace(function, local->id, id);
+}
+
+static ALWAYS_INLINE void define_value(Parser *parser, const Token *name, ValueId id) {
+    const Function *function = parser->body.builder.function;
     // An instruction that changes nothing gives its operand, which may be a forward use.
     id = ir_resolve(function, id);
-    if (first_use) {
-        if (ir_type(function, local->id) != ir_type(function, id)) {
-            Type needed = ir_type(function, local->id);
-            local->id = id;
-            lexer_seek(&parser->lexer, first_use);
-            fail_wrong_use(parser, local, needed);
-        }
-        if (id == local->id)
-            fail_definition(parser, name, "is defined in terms of itself");
-        ir_replace(function, local->id, id);
-    }
-    *local = (Local){LOCAL_VALUE, id, 0};
+    Type type = ir_type(function, id);
+    Local *local = start_definition(parser, name);
+    if (local->kind != LOCAL_UNSEEN)
+        replace_forward_value(parser, name, local, id);
+    *local = (Local){LOCAL_VALUE, 0, id, type};
 }
 
 static void define_arguments(Parser *parser) {
@@ -146,11 +138,12 @@ static void define_arguments(Parser *parser) {
 static void start_block(Parser *parser, bool is_entry) {
     Token name = at_token(parser, TOKEN_LABEL) ? parser->lexer.token : next_number_as_name(parser);
     accept(parser, TOKEN_LABEL);
-    uint32_t first_use;
-    Local *local = start_definition(parser, &name, LOCAL_BLOCK, &first_use);
-    if (!first_use)
-        *local = (Local){LOCAL_BLOCK,
-                         is_entry ? ENTRY_BLOCK : ir_new_block(parser->body.builder.function), 0};
+    Local *local = start_definition(parser, &name);
+    if (local->kind != LOCAL_UNSEEN)
+        settle_early_uses(parser, &name, local, LOCAL_BLOCK);
+    else
+        *local = (Local){LOCAL_BLOCK, .id = is_entry ? ENTRY_BLOCK
+                                                     : ir_new_block(parser->body.builder.function)};
     parser->body.builder.block = local->id;
 }
 
@@ -158,7 +151,7 @@ static void parse_statement(Parser *parser) {
     parser->body.builder.position = token_position(parser);
     bool named = at_token(parser, TOKEN_LOCAL);
     Token name = named ? parser->lexer.token : next_number_as_name(parser);
-    if (named) {
+    if (named && !accept_with_text(parser, " =")) {
         advance(parser);
         expect(parser, '=');
     }
@@ -186,12 +179,7 @@ static void parse_block(Parser *parser) {
 }
 
 static _Noreturn void fail_undefined_local(Parser *parser) {
-    uint32_t earliest = UINT32_MAX;
-    VEC_FOR_EACH (local, &parser->numbered_locals)
-        earliest = local->first_use ? MIN(earliest, local->first_use) : earliest;
-    VEC_FOR_EACH (local, &parser->named_locals)
-        earliest = local->first_use ? MIN(earliest, local->first_use) : earliest;
-    lexer_seek(&parser->lexer, earliest);
+    lexer_seek(&parser->lexer, first_undefined_use(&parser->locals));
     FAIL_HERE(parser, "%s is not defined", describe_token(parser));
 }
 
@@ -204,7 +192,7 @@ static void blame_undominated_use(Parser *parser, const IrFault *fault) {
     for (; parser->lexer.token.offset < function->global->body_end; advance(parser)) {
         if (!at_token(parser, TOKEN_LOCAL))
             continue;
-        const Local *local = find_local(parser, &parser->lexer.token);
+        const Local *local = find_any_local(&parser->locals, &parser->lexer.token);
         if (local->kind == LOCAL_VALUE && ir_resolve(function, local->id) == fault->undominated)
             FAIL_HERE(parser, "%s is not defined on every path that leads to this use",
                       describe_token(parser));
@@ -214,12 +202,20 @@ static void blame_undominated_use(Parser *parser, const IrFault *fault) {
 void parse_function(Function *function) {
     ReaderState *state = function->global->input->text;
     const Global *global = function->global;
+    uint32_t body_bytes = global->body_end - global->body_start;
+    uint32_t expected = body_bytes / USUAL_STATEMENT_BYTES + global->signature.parameter_count;
     Parser parser = {.lexer = {.source = &state->source, .arena = function->arena},
                      .state = state,
                      .module = state->module,
                      .scratch = function->scratch,
                      .body = body_start(function),
-                     .locals_allowed = true};
+                     .locals_allowed = true,
+                     .locals = start_locals(function->scratch, body_bytes, expected)};
+    if (source_location(function->module, global->position)) {
+        expect_source_locations(state->module, expected);
+        int_map_reserve(parser.scratch, &parser.debug_locations,
+                        MIN(expected, state->metadata_nodes.count));
+    }
     define_arguments(&parser);
     lexer_seek(&parser.lexer, global->body_start + 1);
     bool is_entry = true;

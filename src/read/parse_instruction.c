@@ -24,9 +24,9 @@ static inline bool accept_list_comma(Parser *parser) {
     return accept(parser, ',') && !at_token(parser, TOKEN_METADATA);
 }
 
-static ValueId parse_next_operand(Parser *parser) {
+static inline ValueId parse_next_operand(Parser *parser) {
     expect(parser, ',');
-    return parse_typed_value(parser);
+    return parse_value(parser, parse_type(parser));
 }
 
 // In a constant expression the second operand repeats the type.
@@ -41,15 +41,11 @@ static inline void parse_two_alike(Parser *parser, ValueId *operands) {
 
 static unsigned parse_predicate(Parser *parser, Op op) {
     const Token *token = &parser->lexer.token;
-    if (token->kind >= TOKEN_WORD)
-        for (unsigned predicate = 0; predicate <= FCMP_TRUE; predicate++) {
-            const char *name = predicate_name(op, predicate);
-            if (name[0] == token->text.bytes[0] && string_is(token->text, name)) {
-                advance(parser);
-                return predicate;
-            }
-        }
-    fail_expected(parser, op == IR_ICMP ? "an integer predicate" : "a float predicate");
+    uint32_t predicate = token->kind >= TOKEN_WORD ? find_predicate(op, token->text) : NOT_FOUND;
+    if (predicate == NOT_FOUND)
+        fail_expected(parser, op == IR_ICMP ? "an integer predicate" : "a float predicate");
+    advance(parser);
+    return predicate;
 }
 
 static ValueId parse_compare(Parser *parser, Op op, unsigned predicate) {
@@ -153,7 +149,7 @@ static void parse_branch(Parser *parser) {
     expect(parser, ',');
     BlockId if_true = parse_label(parser);
     expect(parser, ',');
-    body_conditional_branch(&parser->body, condition, if_true, parse_label(parser));
+    build_conditional_branch(&parser->body.builder, condition, if_true, parse_label(parser));
 }
 
 static void parse_switch(Parser *parser) {
@@ -327,7 +323,7 @@ typedef struct {
     unsigned predicate;
 } Head;
 
-static inline Head parse_head(Parser *parser) {
+static Head parse_head(Parser *parser) {
     Head head = {.kind = parser->lexer.token.kind};
     if (head.kind == TOKEN_UNSUPPORTED_OPERATION)
         FAIL_HERE(parser, "%s is not supported", describe_token(parser));
@@ -340,7 +336,7 @@ static inline Head parse_head(Parser *parser) {
     return head;
 }
 
-static inline ValueId parse_operands(Parser *parser, Head head) {
+static ValueId parse_operands(Parser *parser, Head head) {
     ValueId operands[2];
     if (head.kind == TOKEN_BINARY) {
         parse_two_alike(parser, operands);
@@ -391,19 +387,20 @@ ValueId parse_constant_expression(Parser *parser) {
 ValueId parse_instruction(Parser *parser) {
     if (accept(parser, TOKEN_TAIL) && !at_word(parser, "call"))
         fail_expected(parser, "'call'");
-    Head head = parse_head(parser);
-    ValueId id = parse_operands(parser, head);
+    Head head = {0};
+    ValueId id = accept_usual_instruction(parser, &head.flags);
+    if (!id) {
+        head = parse_head(parser);
+        id = parse_operands(parser, head);
+    }
     // An instruction that changes nothing gives an older value, which must stay as it is.
     Value *value = ir_value(function_of(parser), id);
     if (value->position != parser->body.builder.position)
         value = NULL;
     if (value && (head.flags | parser->body.fast_math))
         value->flags |= valid_flags(&parser->body, value, head.flags);
-    while (at_token(parser, TOKEN_METADATA) || accept(parser, ',')) {
-        if (!at_token(parser, TOKEN_METADATA))
-            fail_expected(parser, "metadata after the instruction's last operand");
-        parse_instruction_attachment(parser, value);
-    }
+    if (at_token(parser, TOKEN_METADATA) || at_token(parser, ','))
+        parse_instruction_attachments(parser, value);
     if (head.op != IR_CMPXCHG)
         return id;
     Type members[] = {ir_type(function_of(parser), id), TYPE_I1};

@@ -159,8 +159,8 @@ static Attachment parse_attachment(Parser *parser, bool has_equals_sign) {
     return attachment;
 }
 
+// After "!dbg".
 static void parse_debug_location(Parser *parser) {
-    advance(parser);
     const Token *token = &parser->lexer.token;
     uint32_t unshared = 0;
     uint32_t *location = at_token(parser, TOKEN_METADATA) && token->value != NOT_NUMBERED
@@ -174,14 +174,28 @@ static void parse_debug_location(Parser *parser) {
     set_source_location(parser->module, parser->body.builder.position, *location);
 }
 
-void parse_instruction_attachment(Parser *parser, Value *instruction) {
+static OUT_OF_LINE void parse_instruction_attachment(Parser *parser, Value *instruction) {
+    if (!at_token(parser, TOKEN_METADATA))
+        fail_expected(parser, "metadata after the instruction's last operand");
     if (string_is(parser->lexer.token.text, "dbg")) {
+        advance(parser);
         parse_debug_location(parser);
         return;
     }
     Attachment attachment = parse_attachment(parser, false);
     if (instruction)
         attach_to_instruction(source_of(parser), attachment, instruction);
+}
+
+void parse_instruction_attachments(Parser *parser, Value *instruction) {
+    for (;;) {
+        if (at_token(parser, ',') && accept_with_text(parser, " !dbg "))
+            parse_debug_location(parser);
+        else if (at_token(parser, TOKEN_METADATA) || accept(parser, ','))
+            parse_instruction_attachment(parser, instruction);
+        else
+            return;
+    }
 }
 
 void parse_global_attachment(Parser *parser, Global *global) {

@@ -108,23 +108,16 @@ static bool parse_parameter_types(Parser *parser, uint32_t *count) {
     return variadic;
 }
 
-// With `call` given, a function type gives its result.
-static inline Type parse_type_or_signature(Parser *parser, Signature *call) {
-    Type type;
-    if (at_token(parser, TOKEN_TYPE)) {
-        type = (Type)take_value(parser);
-    } else if (accept(parser, TOKEN_PTR)) {
-        type = pointer_type(parse_address_space(parser));
-    } else {
-        enter_nesting(parser);
-        type = parse_bracketed_or_named_type(parser);
-        parser->depth--;
-    }
-    for (;;) {
-        if (at_token(parser, '*') || at_token(parser, TOKEN_ADDRSPACE)) {
+// Pointers to the type, and functions that return it. With `call` given, a function type gives its
+// result.
+static OUT_OF_LINE Type parse_type_suffixes(Parser *parser, Type type, Signature *call) {
+    while (at_type_suffix(parser)) {
+        if (accept(parser, '*')) {
+            type = pointer_type(SPACE_FLAT);
+        } else if (at_token(parser, TOKEN_ADDRSPACE)) {
             type = pointer_type(parse_address_space(parser));
             expect(parser, '*');
-        } else if (at_token(parser, '(')) {
+        } else {
             uint32_t count = 0;
             bool ends_in_ellipsis = parse_parameter_types(parser, &count);
             if (call && !at_token(parser, '*') && !at_token(parser, TOKEN_ADDRSPACE)) {
@@ -133,13 +126,31 @@ static inline Type parse_type_or_signature(Parser *parser, Signature *call) {
                 return type;
             }
             type = TYPE_OPAQUE;
-        } else {
-            return type;
         }
     }
+    return type;
 }
 
-Type parse_compound_type(Parser *parser) {
+static OUT_OF_LINE Type parse_pointer_or_nested_type(Parser *parser) {
+    if (accept(parser, TOKEN_PTR))
+        return pointer_type(parse_address_space(parser));
+    enter_nesting(parser);
+    Type type = parse_bracketed_or_named_type(parser);
+    parser->depth--;
+    return type;
+}
+
+static Type parse_type_or_signature(Parser *parser, Signature *call) {
+    Type type;
+    if (at_token(parser, TOKEN_TYPE)) {
+        type = (Type)take_value(parser);
+    } else if (parser->depth == MAX_NESTING || !accept_usual_type(parser, &type)) {
+        type = parse_pointer_or_nested_type(parser);
+    }
+    return at_type_suffix(parser) ? parse_type_suffixes(parser, type, call) : type;
+}
+
+Type parse_type(Parser *parser) {
     return parse_type_or_signature(parser, NULL);
 }
 

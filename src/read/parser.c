@@ -42,9 +42,8 @@ void fail_expected_mark(const Parser *parser, char mark) {
     fail_expected(parser, (char[]){'\'', mark, '\'', '\0'});
 }
 
-void expect_word(Parser *parser, const char *word) {
-    if (!accept_word(parser, word))
-        FAIL_HERE(parser, "expected '%s', but found %s", word, describe_token(parser));
+void fail_expected_word(const Parser *parser, const char *word) {
+    FAIL_HERE(parser, "expected '%s', but found %s", word, describe_token(parser));
 }
 
 uint64_t parse_number(Parser *parser, uint64_t limit, const char *what) {

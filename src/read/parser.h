@@ -5,7 +5,7 @@
 
 #include "read/declarations.h"
 #include "read/intrinsics.h"
-#include "read/lexer.h"
+#include "read/locals.h"
 
 typedef struct {
     uint32_t offset; // Of its definition.
@@ -31,17 +31,6 @@ typedef struct ReaderState {
     uint64_t initialised_bytes;
 } ReaderState;
 
-// A value or block of the function being read.
-typedef struct {
-    enum {
-        LOCAL_UNSEEN,
-        LOCAL_VALUE,
-        LOCAL_BLOCK
-    } kind;
-    uint32_t id;
-    uint32_t first_use; // Its offset while the local is used but not defined, otherwise 0.
-} Local;
-
 typedef struct {
     Lexer lexer;
     ReaderState *state;
@@ -55,10 +44,7 @@ typedef struct {
     Body body;
     bool locals_allowed;
     bool in_phi;
-    VEC(Local) numbered_locals;
-    VEC(Local) named_locals;
-    StringMap local_names;  // To an index into named_locals, plus one.
-    IntMap distant_numbers; // Likewise.
+    Locals locals;
     uint32_t next_number;
     uint32_t undefined_locals;
 
@@ -102,6 +88,15 @@ static inline uint64_t take_value(Parser *parser) {
     return value;
 }
 
+// Takes the current token together with `text`, if exactly that follows it. It must end a token.
+static ALWAYS_INLINE bool accept_with_text(Parser *parser, const char *text) {
+    const char *at = parser->lexer.next;
+    if (!skip_text(&at, text))
+        return false;
+    lexer_resume(&parser->lexer, at);
+    return true;
+}
+
 static inline SourcePos position_at(const Parser *parser, uint32_t offset) {
     return parser->state->source.start + offset;
 }
@@ -119,13 +114,18 @@ static inline SourcePos token_position(const Parser *parser) {
 const char *describe_token(const Parser *parser);
 _Noreturn void fail_expected(const Parser *parser, const char *what);
 _Noreturn void fail_expected_mark(const Parser *parser, char mark);
+_Noreturn void fail_expected_word(const Parser *parser, const char *word);
 
 static inline void expect(Parser *parser, char mark) {
     if (!accept(parser, (unsigned)mark))
         fail_expected_mark(parser, mark);
 }
 
-void expect_word(Parser *parser, const char *word);
+static inline void expect_word(Parser *parser, const char *word) {
+    if (!accept_word(parser, word))
+        fail_expected_word(parser, word);
+}
+
 uint64_t parse_number(Parser *parser, uint64_t limit, const char *what);
 String parse_string(Parser *parser);
 uint32_t parse_alignment(Parser *parser);     // From the word "align".
@@ -139,18 +139,13 @@ void parse_module(Module *module, Input *input);
 
 // parse_type.c
 
-Type parse_compound_type(Parser *parser);
-
-// A function type gives TYPE_OPAQUE.
-static inline Type parse_type(Parser *parser) {
-    const char *next = parser->lexer.next;
-    // A name, number or comma straight after a simple type shows that nothing is built on it.
-    if (at_token(parser, TOKEN_TYPE) &&
-        (next[0] == ',' || (next[0] == ' ' && (next[1] == '%' || (unsigned)(next[1] - '0') < 10))))
-        return (Type)take_value(parser);
-    return parse_compound_type(parser);
+// Whether the current token would build a pointer or a function on a type before it.
+static inline bool at_type_suffix(const Parser *parser) {
+    return at_token(parser, '*') || at_token(parser, '(') || at_token(parser, TOKEN_ADDRSPACE);
 }
 
+// A function type gives TYPE_OPAQUE.
+Type parse_type(Parser *parser);
 Type parse_sized_type(Parser *parser);
 void expect_type(Parser *parser, Type type);
 // The type after "call": a result, or a function type, of which it gives the result.
@@ -162,6 +157,8 @@ const char *parser_type_name(const Parser *parser, Type type);
 
 // parse_constant.c
 
+// If the token is a number, and the type a scalar of at most 64 bits, gives its bits.
+bool scalar_token_bits(const Token *token, Type type, uint64_t *bits);
 ValueId parse_constant(Parser *parser, Type type);
 void parse_initialiser(Parser *parser, Global *variable);
 // Makes parse_constant usable outside a body.
@@ -170,19 +167,15 @@ void prepare_for_constants(Parser *parser);
 // parse_function.c
 
 void parse_function(Function *function);
-ValueId parse_local(Parser *parser, Type type);
+// A local, where those are allowed, or a constant.
+ValueId parse_value(Parser *parser, Type type);
+ValueId parse_typed_value(Parser *parser);
 BlockId parse_block_name(Parser *parser);
+// For a local that is unseen until this use, at `offset`.
+void foresee_value(Parser *parser, Local *local, Type type, uint32_t offset);
+void foresee_block(Parser *parser, Local *local, uint32_t offset);
 
-static inline ValueId parse_value(Parser *parser, Type type) {
-    return at_token(parser, TOKEN_LOCAL) && parser->locals_allowed ? parse_local(parser, type)
-                                                                   : parse_constant(parser, type);
-}
-
-static inline ValueId parse_typed_value(Parser *parser) {
-    return parse_value(parser, parse_type(parser));
-}
-
-// The same, where the type is known beforehand.
+// A typed value whose type is known beforehand.
 static inline ValueId parse_value_of_type(Parser *parser, Type type) {
     expect_type(parser, type);
     return parse_value(parser, type);
@@ -194,12 +187,29 @@ static inline ValueId parse_value_of_type(Parser *parser, Type type) {
 ValueId parse_instruction(Parser *parser);
 ValueId parse_constant_expression(Parser *parser);
 
+// usual.c: shortcuts. Each takes what starts at the current token if that has its usual form, and
+// otherwise stays where it is.
+
+bool accept_usual_type(Parser *parser, Type *type);
+// From the opcode up to the attachments. Returns NO_VALUE if it does not take the instruction.
+ValueId accept_usual_instruction(Parser *parser, uint16_t *flags);
+// With their brackets. Pushes the values to the stack, and fills `parameters`.
+bool accept_usual_arguments(Parser *parser);
+
 // parse_block_address.c: after the first word.
 
 ValueId parse_block_address(Parser *parser, Type type);
 void parse_indirect_branch(Parser *parser);
 
 // parse_call.c
+
+// Appends to `parameters`.
+static inline Parameter *add_parameter(Parser *parser, Type type) {
+    vec_reserve(parser->scratch, &parser->parameters, parser->parameters.count + 1);
+    Parameter *parameter = &parser->parameters.items[parser->parameters.count++];
+    *parameter = (Parameter){.type = type};
+    return parameter;
+}
 
 ValueId parse_call(Parser *parser); // After the flags.
 
@@ -215,8 +225,9 @@ void parse_function_attributes(Parser *parser, FunctionAttributes *attributes);
 void skip_metadata(Parser *parser);
 // Takes a string, or a node whose first item is one.
 String parse_metadata_word(Parser *parser);
-// These start at the attachment's or list's name. `instruction` may be NULL.
-void parse_instruction_attachment(Parser *parser, Value *instruction);
+// From the comma or the first name on. `instruction` may be NULL.
+void parse_instruction_attachments(Parser *parser, Value *instruction);
+// These start at the attachment's or list's name.
 void parse_global_attachment(Parser *parser, Global *global);
 void parse_named_metadata(Parser *parser);
 

@@ -379,8 +379,8 @@ static void decode_branch(Decoder *decoder) {
         return;
     }
     BlockId if_false = take_target(decoder);
-    body_conditional_branch(&decoder->body, take_operand_of_type(decoder, TYPE_I1), if_true,
-                            if_false);
+    build_conditional_branch(&decoder->body.builder, take_operand_of_type(decoder, TYPE_I1),
+                             if_true, if_false);
 }
 
 static void decode_indirect_branch(Decoder *decoder) {
