@@ -1,6 +1,5 @@
 // One sweep from the last instruction to the first meets every use before its definition, except
-// the uses by the phis of loop headers, which are counted as live beforehand. A REG_SEQUENCE that
-// is read only piece by piece is dissolved: its readers get the pieces.
+// the uses by the phis of loop headers, which are counted as live beforehand.
 #include "mir/dead_code.h"
 
 #include "mir/liveness.h"

@@ -1,7 +1,6 @@
-// The order of an instruction's operands in MIR, with the numbers between them and the implicit
-// registers after them.
+#include "mir/layout.h"
+
 #include "mir/live_registers.h"
-#include "mir/spelling.h"
 
 typedef struct {
     const Chip *chip;

@@ -67,10 +67,6 @@ static inline Graph temp_graph(Temp temp) {
     return temp.file == OPERAND_SGPR || temp.flags & TEMP_WHOLE_WAVE ? GRAPH_LINEAR : GRAPH_LOGICAL;
 }
 
-static inline Graph phi_graph(const Inst *phi) {
-    return phi->opcode == OP_PHI ? GRAPH_LOGICAL : GRAPH_LINEAR;
-}
-
 // It means nothing unless the operand is a register.
 static inline DwordMask operand_dword_mask(Operand operand) {
     return (DwordMask)((UINT64_C(1) << operand.dwords) - 1) << operand.part % 32;

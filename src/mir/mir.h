@@ -70,6 +70,11 @@ enum {
     TEMP_LANE_MASK = 1 << 2, // VCC is a good place for it.
 };
 
+enum {
+    MAX_TUPLE_DWORDS = 32,
+    MATRIX_ACCUMULATOR = 2, // The source that is the C of D = A * B + C.
+};
+
 typedef struct {
     uint8_t file; // OPERAND_SGPR, OPERAND_VGPR or OPERAND_AGPR.
     uint8_t dwords;
@@ -94,6 +99,8 @@ typedef struct {
 } MirBlock;
 
 // What the hardware hands a kernel, in the order of its registers.
+//
+// MIR files hold the numbers of this enum, of StackRole and of MirForm, so those must not change.
 typedef enum {
     INPUT_PRIVATE_SEGMENT_BUFFER,
     INPUT_DISPATCH_PTR,
@@ -267,6 +274,20 @@ static inline bool inst_takes_no_space(const Inst *inst) {
 
 static inline bool inst_is_phi(const Inst *inst) {
     return inst->opcode == OP_PHI || inst->opcode == OP_LINEAR_PHI;
+}
+
+static inline Graph phi_graph(const Inst *phi) {
+    return phi->opcode == OP_PHI ? GRAPH_LOGICAL : GRAPH_LINEAR;
+}
+
+// It is counted as vector memory, but what it writes is LDS.
+static inline bool is_load_to_lds(const Inst *inst) {
+    return inst->def_count == 0 && opcode_is(inst->opcode, OPCODE_TO_LDS);
+}
+
+// With XNACK, a load that faults is run again, and needs its sources to be intact.
+static inline bool may_be_replayed(const Chip *chip) {
+    return chip->xnack == SETTING_ANY || chip->xnack == SETTING_ON;
 }
 
 // After allocation.

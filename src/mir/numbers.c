@@ -1,5 +1,4 @@
-// The numbers among an instruction's operands in MIR, to and from the fields of an Inst.
-#include "mir/spelling.h"
+#include "mir/numbers.h"
 
 // LLVM's operand of source modifiers.
 enum {

@@ -17,13 +17,7 @@ static void print_name(const Global *function, Buffer *out) {
     if (memchr(name.bytes, '\n', name.length) || memchr(name.bytes, '\r', name.length))
         fail_at(out->arena->failure, function->position,
                 "MIR cannot be written for a function with a line break in its name");
-    bool is_plain = name.length && !(name.bytes[0] >= '0' && name.bytes[0] <= '9');
-    for (uint32_t i = 0; i < name.length; i++) {
-        char c = name.bytes[i];
-        is_plain &= (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-                    c == '_' || c == '.' || (i && c == '-');
-    }
-    const char *quote = is_plain ? "" : "'";
+    const char *quote = is_plain_name(name) && name.bytes[0] != '-' ? "" : "'";
     buffer_printf(out, "name:            %s", quote);
     for (uint32_t i = 0; i < name.length; i++) {
         if (name.bytes[i] == '\'')

@@ -3,9 +3,11 @@
 #include "ir/print.h"
 #include "mir/delay_names.h"
 #include "mir/live_registers.h"
+#include "mir/numbers.h"
 #include "mir/print.h"
 #include "mir/printer.h"
 #include "mir/register_names.h"
+#include "mir/scanner.h"
 #include "mir/words.h"
 
 #include <inttypes.h>
@@ -83,27 +85,19 @@ static void print_register_operand(const Line *line, Operand operand, bool half,
         print_mir_register(operand, half, line->out);
 }
 
-static bool is_plain_name(String name) {
-    for (uint32_t i = 0; i < name.length; i++) {
-        char c = name.bytes[i];
-        bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-        if (!is_letter && !(c >= '0' && c <= '9') && c != '_' && c != '.' && c != '-')
+bool is_plain_name(String name) {
+    for (uint32_t i = 0; i < name.length; i++)
+        if (!is_word_character(name.bytes[i]) && name.bytes[i] != '.' && name.bytes[i] != '-')
             return false;
-    }
-    return name.length != 0 && !(name.bytes[0] >= '0' && name.bytes[0] <= '9');
+    return name.length != 0 && !is_digit(name.bytes[0]);
 }
 
 void print_global_name(String name, Buffer *out) {
-    const char *quote = is_plain_name(name) ? "" : "\"";
-    buffer_printf(out, "@%s", quote);
-    for (uint32_t i = 0; i < name.length; i++) {
-        unsigned char c = (unsigned char)name.bytes[i];
-        if (c < ' ' || c > '~' || c == '"' || c == '\\')
-            buffer_printf(out, "\\%02X", c);
-        else
-            buffer_char(out, (char)c);
-    }
-    buffer_text(out, quote);
+    buffer_char(out, '@');
+    if (is_plain_name(name))
+        buffer_string(out, name);
+    else
+        print_quoted(out, name);
 }
 
 static void print_target(const Line *line, Operand operand) {
@@ -332,8 +326,6 @@ static void print_comment(Line *line, const Layout *layout, uint64_t suffixes) {
             buffer_text(line->out, word->text);
         }
     }
-    if (inst->opcode == OP_INLINE_ASM || inst->opcode == OP_ASM_NOTE)
-        return; // Its text is where the fields would be.
     bool is_valu = opcode_is_valu(inst->opcode);
     for (unsigned i = 0; is_valu && i < MIN(inst->source_count, (uint32_t)MAX_SOURCE_SLOTS); i++)
         if (inst_sources(inst)[i].modifiers ||
@@ -354,9 +346,7 @@ static void print_own_memory_operands(const Inst *inst, Buffer *out) {
         inst->opcode == OP_IMAGE_GET_LOD || inst->opcode == OP_IMAGE_GET_RESINFO;
     bool loads = opcode_is(inst->opcode, OPCODE_LOADS) && !reads_descriptor;
     bool stores = opcode_is(inst->opcode, OPCODE_STORES);
-    bool fills_lds =
-        format > FORMAT_DS && opcode_is(inst->opcode, OPCODE_TO_LDS) && inst->def_count == 0;
-    if (fills_lds)
+    if (format > FORMAT_DS && is_load_to_lds(inst))
         buffer_printf(out,
                       " :: (load unknown-size, addrspace %d), (store unknown-size, addrspace %d)",
                       SPACE_GLOBAL, SPACE_LOCAL);
@@ -415,8 +405,7 @@ static uint32_t source_in_written_order(const Line *line, uint32_t place) {
 static void print_phi_sources(Line *line) {
     const Inst *phi = line->inst;
     const MirBlock *block = line->printer->block;
-    const IndexList *predecessors =
-        block ? &block->predecessors[phi->opcode == OP_PHI ? GRAPH_LOGICAL : GRAPH_LINEAR] : NULL;
+    const IndexList *predecessors = block ? &block->predecessors[phi_graph(phi)] : NULL;
     for (uint32_t place = 0; place < phi->source_count; place++) {
         uint32_t source = source_in_written_order(line, place);
         print_pseudo_operand(line, phi->def_count + source);

@@ -24,6 +24,8 @@ static inline TempNotes temp_notes(const MirFunction *function, TempId temp) {
     return notes && temp < notes->temps.count ? notes->temps.items[temp] : (TempNotes){0};
 }
 
+// Whether it needs no quotes after "@".
+bool is_plain_name(String name);
 void print_temp_class(const MirFunction *function, TempId temp, Buffer *out);
 
 #endif

@@ -281,7 +281,7 @@ static Layout choose_layout(const Chip *chip, Spelling *spelling, uint32_t opera
     if (opcode_format(spelling->opcode) != FORMAT_MIMG)
         return layout;
     uint32_t spare = operand_count > layout.field_count ? operand_count - layout.field_count : 1;
-    spelling->image_addresses = (uint8_t)MIN(spare, (uint32_t)MAX_IMAGE_ADDRESSES);
+    spelling->image_addresses = (uint8_t)MIN(spare, (uint32_t)MAX_IMAGE_ADDRESS_PARTS);
     return lay_out_operands(chip, *spelling);
 }
 

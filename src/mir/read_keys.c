@@ -78,7 +78,7 @@ static String copy_entry(Reader *reader, String entry, uint32_t indentation) {
             if (next == '#' && scanner.next[-2] == ' ')
                 break;
             buffer_char(&copy, next);
-            if (next == '%' && scan_peek(&scanner) >= '0' && scan_peek(&scanner) <= '9')
+            if (next == '%' && is_digit(scan_peek(&scanner)))
                 buffer_printf(&copy, "%u", read_temp_name(reader, &scanner) - 1);
         }
         buffer_char(&copy, '\n');

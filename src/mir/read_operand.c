@@ -4,10 +4,6 @@
 #include "mir/register_names.h"
 #include "mir/words.h"
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 static TempId new_temp(Reader *reader, String name) {
     vec_push(reader->arena, &reader->function->temps, (Temp){0});
     vec_push(reader->arena, &reader->notes->temps, (TempNotes){.name = name});
@@ -201,23 +197,6 @@ static void read_addend(Scanner *scanner, Operand *operand) {
     operand->target.addend = (int32_t)(negative ? -size : size);
 }
 
-static String read_global_name(Reader *reader) {
-    Scanner *scanner = &reader->scanner;
-    if (!take_attached(scanner, '"'))
-        return scan_word(scanner, ".-$");
-    Buffer name = {.arena = reader->function->scratch};
-    while (scan_peek(scanner) != '"' && scan_peek(scanner) != '\n') {
-        char next = *scanner->next++;
-        if (next == '\\' && !take_attached(scanner, '\\') && scanner->end - scanner->next >= 2) {
-            next = (char)(digit_value(scanner->next[0]) * 16 + digit_value(scanner->next[1]));
-            scanner->next += 2;
-        }
-        buffer_char(&name, next);
-    }
-    scan_expect(scanner, "\"");
-    return (String){name.items, name.count};
-}
-
 // False, having taken nothing, unless it is a global with a relocation that wavelc knows.
 static bool read_symbol(Reader *reader, Operand *symbol) {
     Scanner *scanner = &reader->scanner;
@@ -230,7 +209,8 @@ static bool read_symbol(Reader *reader, Operand *symbol) {
         return false;
     }
     const char *start = scanner->next - 1;
-    String name = read_global_name(reader);
+    String name = scan_peek(scanner) == '"' ? scan_quoted(scanner, reader->function->scratch)
+                                            : scan_word(scanner, ".-$");
     GlobalId global = string_map_get(&reader->function->module->global_names, name);
     if (!global)
         SCAN_FAIL(scanner, start, "the IR module has no such global");

@@ -2,8 +2,6 @@
 #include "mir/foreign.h"
 #include "mir/reader.h"
 
-#include <stdlib.h>
-
 // The explicit sources come before the implicit ones.
 static uint32_t count_explicit(Reader *reader, const WrittenInst *written) {
     uint32_t count = 0;
@@ -72,8 +70,7 @@ static Inst build_phi(Reader *reader, WrittenInst *written) {
 
 static void order_phi(Reader *reader, const MirBlock *block, Inst *phi) {
     MirFunction *function = reader->function;
-    const IndexList *predecessors =
-        &block->predecessors[phi->opcode == OP_PHI ? GRAPH_LOGICAL : GRAPH_LINEAR];
+    const IndexList *predecessors = &block->predecessors[phi_graph(phi)];
     if (phi->source_count != predecessors->count)
         fail_at(mir_failure(function), phi->position,
                 "the phi has %u values, but its block has %u predecessors", phi->source_count,
@@ -170,9 +167,6 @@ static Inst build_fence(Reader *reader, WrittenInst *written) {
 
 // In wavelc's own MIR the implicit operands are the sources. llc leaves out the return address.
 static Inst build_return(Reader *reader, WrittenInst *written) {
-    enum {
-        RETURN_ADDRESS = REG_SGPR0 + 30
-    };
     if (written->results.count || count_explicit(reader, written))
         FAIL_AT_TEXT(reader, written->name, "SI_RETURN has only implicit operands");
     if (!reader->function->foreign) {
@@ -186,7 +180,7 @@ static Inst build_return(Reader *reader, WrittenInst *written) {
         return inst;
     }
     Inst inst = begin_pseudo(reader, written, OP_SI_RETURN, 1);
-    inst_sources(&inst)[0] = operand_physical(RETURN_ADDRESS, 2);
+    inst_sources(&inst)[0] = operand_physical(REG_RETURN_ADDRESS, 2);
     inst_sources(&inst)[0].flags = REGISTER_UNDEF;
     add_extras_from(reader, written, 0, &inst);
     return inst;
@@ -208,26 +202,16 @@ static Inst build_plain_pseudo(Reader *reader, WrittenInst *written, Opcode opco
     return inst;
 }
 
-static String unquote(Reader *reader, String quoted) {
-    Buffer text = {.arena = reader->arena};
-    for (uint32_t i = 0; i < quoted.length; i++) {
-        char digits[3] = {0};
-        if (quoted.bytes[i] == '\\' && i + 2 < quoted.length)
-            memcpy(digits, quoted.bytes + i + 1, 2);
-        buffer_char(&text, (char)(digits[0] ? strtol(digits, NULL, 16) : quoted.bytes[i]));
-        i += digits[0] ? 2 : 0;
-    }
-    return (String){text.items, text.count};
-}
-
 // The text and the number of ties come before the sources.
 static Inst build_assembly(Reader *reader, WrittenInst *written, Opcode opcode) {
     const Written *leading = written->sources.items;
-    if (written->sources.count < 2 || leading[0].text.length < strlen("&\"\"") ||
-        !string_starts_with(leading[0].text, "&\"") || leading[1].kind != WRITTEN_NUMBER ||
+    if (written->sources.count < 2 || !string_starts_with(leading[0].text, "&\"") ||
+        leading[1].kind != WRITTEN_NUMBER ||
         (uint64_t)leading[1].number > MIN(written->results.count, written->sources.count - 2))
         FAIL_AT_TEXT(reader, written->name, "expected a text and the number of ties");
-    String text = unquote(reader, (String){leading[0].text.bytes + 2, leading[0].text.length - 3});
+    Scanner quoted = scanner_over(&reader->scanner, leading[0].text);
+    scan_expect(&quoted, "&");
+    String text = scan_quoted(&quoted, reader->arena);
     written->sources.items += 2;
     written->sources.count -= 2;
     written->sources.capacity -= 2;

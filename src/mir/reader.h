@@ -3,6 +3,7 @@
 #define WAVELC_MIR_READER_H
 
 #include "mir/notes.h"
+#include "mir/numbers.h"
 #include "mir/scanner.h"
 
 typedef struct {

@@ -1,9 +1,5 @@
 #include "mir/register_names.h"
 
-enum {
-    WIDEST_TUPLE = 32
-};
-
 static const struct NamedRegister {
     const char *name;
     uint16_t reg;
@@ -117,7 +113,7 @@ static bool parse_run(String name, const char *prefix, unsigned *first, unsigned
             next != *first + *count)
             return false;
     }
-    return *count <= WIDEST_TUPLE;
+    return *count <= MAX_TUPLE_DWORDS;
 }
 
 // Takes "lo16" or "hi16" from the end, with the underscore before it.
@@ -176,7 +172,7 @@ bool parse_sub_register(String name, Operand *operand) {
         return false;
     operand->part = (uint8_t)first;
     operand->dwords = (uint8_t)dwords;
-    return first + dwords <= WIDEST_TUPLE && !(is_half && dwords != 1);
+    return first + dwords <= MAX_TUPLE_DWORDS && !(is_half && dwords != 1);
 }
 
 void print_register_class(const Chip *chip, Temp temp, Buffer *out) {
@@ -218,7 +214,7 @@ bool parse_register_class(const Chip *chip, String name, Temp *temp) {
         else
             *temp = (Temp){families[i].file, (uint8_t)(bits / 32), is_mask ? TEMP_LANE_MASK : 0};
         return bits == 1 || bits == 16 ||
-               (bits != 0 && bits % 32 == 0 && bits / 32 <= WIDEST_TUPLE);
+               (bits != 0 && bits % 32 == 0 && bits / 32 <= MAX_TUPLE_DWORDS);
     }
     return false;
 }

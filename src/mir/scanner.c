@@ -10,7 +10,7 @@ static bool is_one_of(char character, const char *set) {
 
 bool is_word_character(char character) {
     return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
-           (character >= '0' && character <= '9') || character == '_';
+           is_digit(character) || character == '_';
 }
 
 String without_blanks(String text) {
@@ -73,8 +73,9 @@ String scan_word(Scanner *scanner, const char *also) {
     return text_between(start, scanner->next);
 }
 
-unsigned digit_value(char character) {
-    if (character >= '0' && character <= '9')
+// More than 15 unless it is a hexadecimal digit.
+static unsigned digit_value(char character) {
+    if (is_digit(character))
         return (unsigned)(character - '0');
     char lower = (char)(character | ('a' - 'A'));
     return lower >= 'a' && lower <= 'f' ? (unsigned)(lower - 'a') + 10 : UINT8_MAX;
@@ -101,6 +102,26 @@ uint32_t scan_index(Scanner *scanner, uint32_t limit, const char *what) {
     if (value < 0 || value > limit)
         SCAN_FAIL(scanner, start, "%s must be between 0 and %u", what, limit);
     return (uint32_t)value;
+}
+
+String scan_quoted(Scanner *scanner, Arena *arena) {
+    Buffer text = {.arena = arena};
+    scan_expect(scanner, "\"");
+    while (scan_peek(scanner) != '"' && scan_peek(scanner) != '\n') {
+        char next = *scanner->next++;
+        if (next == '\\' && scan_peek(scanner) == '\\') {
+            scanner->next++;
+        } else if (next == '\\') {
+            if (scanner->end - scanner->next < 2 ||
+                (digit_value(scanner->next[0]) | digit_value(scanner->next[1])) >= 16)
+                SCAN_FAIL(scanner, scanner->next - 1, "expected two hexadecimal digits after '\\'");
+            next = (char)(digit_value(scanner->next[0]) * 16 + digit_value(scanner->next[1]));
+            scanner->next += 2;
+        }
+        buffer_char(&text, next);
+    }
+    scan_expect(scanner, "\"");
+    return text.count ? (String){text.items, text.count} : string_from("");
 }
 
 String scan_balanced(Scanner *scanner, const char *stops) {

@@ -1,8 +1,8 @@
-// A cursor over part of a MIR file. Apart from next_line, nothing here moves past a newline.
+// A cursor over part of a MIR file. Apart from scan_next_line, nothing here moves past a newline.
 #ifndef WAVELC_MIR_SCANNER_H
 #define WAVELC_MIR_SCANNER_H
 
-#include "base/failure.h"
+#include "base/buffer.h"
 
 typedef struct {
     const char *next;
@@ -46,12 +46,16 @@ String scan_word(Scanner *scanner, const char *also);
 // Decimal, or hexadecimal after "0x". It wraps above INT64_MAX.
 int64_t scan_integer(Scanner *scanner);
 uint32_t scan_index(Scanner *scanner, uint32_t limit, const char *what);
+// A text in double quotes, in which a backslash precedes another or two hexadecimal digits.
+String scan_quoted(Scanner *scanner, Arena *arena);
 // Up to the line's end, a comment, or one of `stops` outside brackets and quotes.
 String scan_balanced(Scanner *scanner, const char *stops);
 
+static inline bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
 bool is_word_character(char character);
-// Of a hexadecimal digit, and more than 15 for any other character.
-unsigned digit_value(char character);
 String without_blanks(String text);
 
 #endif

@@ -311,7 +311,7 @@ Spelling spell_inst(const Chip *chip, const Inst *inst) {
     case FORMAT_MIMG:
         spelling.suffixes = image_suffixes(chip, inst);
         spelling.image_addresses = (uint8_t)MIN(
-            MAX(inst->source_count, IMAGE_ADDRESS + 1U) - IMAGE_ADDRESS, MAX_IMAGE_ADDRESSES);
+            MAX(inst->source_count, IMAGE_ADDRESS + 1U) - IMAGE_ADDRESS, MAX_IMAGE_ADDRESS_PARTS);
         break;
     default:
         spelling.suffixes =

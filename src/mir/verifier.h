@@ -2,7 +2,7 @@
 #ifndef WAVELC_MIR_VERIFIER_H
 #define WAVELC_MIR_VERIFIER_H
 
-#include "mir/liveness.h"
+#include "mir/mir.h"
 
 typedef struct {
     const MirFunction *function;

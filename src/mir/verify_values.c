@@ -99,7 +99,6 @@ static void verify_scc_and_m0(Verifier *verifier) {
 // What holds a value without having been written: the hardware's registers, and the ABI's.
 static RegisterSet registers_given(const MirFunction *function) {
     enum {
-        SCRATCH_RESOURCE = REG_SGPR0,
         FIRST_KEPT_SGPR = REG_SGPR0 + 30, // A callee may read these and later ones, to save them.
         FIRST_KEPT_VGPR = REG_VGPR0 + 40,
         FIRST_KEPT_AGPR = REG_AGPR0 + 32,
@@ -108,7 +107,7 @@ static RegisterSet registers_given(const MirFunction *function) {
     for (unsigned reg = REG_TTMP0; reg < REG_VGPR0; reg++)
         bitset_add(given.words, reg);
     if (!function->is_kernel) {
-        register_set_add(&given, operand_physical(SCRATCH_RESOURCE, 4));
+        register_set_add(&given, operand_physical(REG_SCRATCH_RESOURCE, SCRATCH_RESOURCE_DWORDS));
         register_set_add(&given, operand_physical(FIRST_KEPT_SGPR, REG_VCC - FIRST_KEPT_SGPR));
         register_set_add(&given, operand_physical(FIRST_KEPT_VGPR, REG_AGPR0 - FIRST_KEPT_VGPR));
         register_set_add(&given, operand_physical(FIRST_KEPT_AGPR, REG_COUNT - FIRST_KEPT_AGPR));

@@ -404,6 +404,22 @@ static void save_vector_registers(Allocator *allocator, const SpillLayout *layou
     }
 }
 
+// What the attributes allow, raised to what the function cannot do without.
+static RegisterLimits find_limits(const Allocator *allocator) {
+    const MirFunction *function = allocator->function;
+    RegisterLimits limits = find_register_limits(function->chip, &function->global->attributes);
+    if (allocator->calls.count || !function->is_kernel || function->resources.uses_dynamic_stack) {
+        limits.sgprs = MAX(limits.sgprs, FEWEST_SGPRS_FOR_CALLS);
+        limits.vgprs = MAX(limits.vgprs, FEWEST_VGPRS_FOR_CALLS);
+        limits.vector_total = MAX(limits.vector_total, limits.vgprs);
+    }
+    if (function->has_inline_asm)
+        admit_asm_registers(allocator, &limits);
+    if (allocator->parked.any && function->is_kernel && !allocator->calls.count)
+        limits.sgprs -= SGPRS_FOR_FAR_JUMPS;
+    return limits;
+}
+
 void allocate_registers(MirFunction *function) {
     if (function->foreign)
         fail_at(mir_failure(function), function->global->position,
@@ -420,19 +436,10 @@ void allocate_registers(MirFunction *function) {
     const Operand *original =
         function->module->settings->verify_each_pass ? copy_all_operands(allocator) : NULL;
 
-    RegisterLimits limits = find_register_limits(function->chip, &function->global->attributes);
-    if (allocator->calls.count || !function->is_kernel || function->resources.uses_dynamic_stack) {
-        limits.sgprs = MAX(limits.sgprs, FEWEST_SGPRS_FOR_CALLS);
-        limits.vgprs = MAX(limits.vgprs, FEWEST_VGPRS_FOR_CALLS);
-        limits.vector_total = MAX(limits.vector_total, limits.vgprs);
-    }
-    if (function->resources
-            .uses_dynamic_stack) // It is saved like the registers of inline assembly.
+    // That register is saved like those of inline assembly.
+    if (function->resources.uses_dynamic_stack)
         set_add(&allocator->asm_registers[OPERAND_SGPR], REG_STACK_GROWTH);
-    if (function->has_inline_asm)
-        admit_asm_registers(allocator, &limits);
-    if (allocator->parked.any && function->is_kernel && !allocator->calls.count)
-        limits.sgprs -= SGPRS_FOR_FAR_JUMPS;
+    RegisterLimits limits = find_limits(allocator);
     Frame frame = start_frame(function, allocator->calls.count > 0);
     VectorLimits vectors = divide_vector_file(allocator, &limits);
     SpillLayout layout = {.spares = {.vgpr = REG_NONE, .second_vgpr = REG_NONE}};

@@ -9,7 +9,8 @@
 //   whole_wave.c sets registers aside for the VGPRs that are live in all lanes
 //   prepare.c    drops copies that SSA form does not need
 //   ranges.c     numbers values, finds where each lives and dies, and measures the demand
-//   groups.c     joins values that copies, ties and phis relate, and plans where wide groups go
+//   groups.c     joins values that copies, ties and phis relate
+//   plan.c       plans where wide groups go, and which lane masks get VCC
 //   walk.c       walks the blocks in layout order, once for each register file
 //   colour.c     meets the constraints of one instruction
 //   placement.c  chooses registers for it: by the plan if it can, else by moving values away
@@ -225,14 +226,6 @@ static inline bool operand_is_of(Operand operand, const RegisterFile *file) {
 static inline Group *group_at(const Allocator *allocator, uint32_t index) {
     return &allocator->groups.items[index];
 }
-
-static inline bool may_be_replayed(const Chip *chip) {
-    return chip->xnack == SETTING_ANY || chip->xnack == SETTING_ON;
-}
-
-enum {
-    MATRIX_ACCUMULATOR = 2, // The C of D = A * B + C.
-};
 
 static inline bool is_packed_f32_arithmetic(Opcode opcode) {
     return opcode == OP_V_PK_FMA_F32 || opcode == OP_V_PK_MUL_F32 || opcode == OP_V_PK_ADD_F32;

@@ -31,8 +31,9 @@ Inst *emit_inst(Emitter *emitter, Opcode opcode, unsigned def_count, unsigned co
     return mir_append(emitter->function, emitter->out, inst);
 }
 
-bool scc_is_live(const Emitter *emitter) {
-    for (const Inst *inst = emitter->following; inst != emitter->following_end; inst++) {
+bool scc_is_live(Emitter *emitter) {
+    for (; emitter->following != emitter->following_end; emitter->following++) {
+        const Inst *inst = emitter->following;
         if (opcode_table[inst->opcode].implicit_uses & IMPLICIT_SCC)
             return true;
         for (uint32_t i = inst->def_count; i < inst_operand_count(inst); i++)

@@ -7,7 +7,6 @@
 enum {
     FILE_SIZE = 256,
     FILE_SET_WORDS = BITSET_WORDS(FILE_SIZE),
-    MAX_TUPLE_DWORDS = 32,
 };
 
 typedef struct {

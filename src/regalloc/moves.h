@@ -40,7 +40,8 @@ typedef struct {
     SourcePos position;
     Spares spares;
     const uint32_t *lane_vgprs; // The VGPRs whose lanes hold SGPRs.
-    // The instructions that will follow, which tell whether SCC must be kept.
+    // The instructions that will follow, which tell whether SCC must be kept. Those at the start
+    // that do not touch it may be left out.
     const Inst *following;
     const Inst *following_end;
 
@@ -50,7 +51,7 @@ typedef struct {
 
 // One with no spares.
 Emitter new_emitter(MirFunction *function);
-bool scc_is_live(const Emitter *emitter);
+bool scc_is_live(Emitter *emitter);
 // Fails if there is none.
 Operand spare_register(const Emitter *emitter, unsigned reg);
 Inst *emit_inst(Emitter *emitter, Opcode opcode, unsigned def_count, unsigned count,

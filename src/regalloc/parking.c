@@ -208,14 +208,14 @@ typedef struct {
     uint32_t position;
 } Spot;
 
-typedef VEC(Operand *) OperandList;
+typedef VEC(Operand *) OperandPlaces;
 
 typedef struct {
     MirFunction *function;
     Survey survey;
     uint32_t temp_count; // Before any copy was made.
     Spot *spots;
-    OperandList *phi_reads[GRAPH_COUNT]; // For each block, those that happen at its end.
+    OperandPlaces *phi_reads[GRAPH_COUNT]; // For each block, those that happen at its end.
     uint32_t slot_counts[OPERAND_AGPR + 1];
     IndexList vacant[OPERAND_AGPR + 1][MAX_TUPLE_DWORDS + 1]; // By file and width.
     BlockId block;
@@ -378,7 +378,8 @@ ParkingSpace park_long_lived_temps(MirFunction *function) {
                      .temp_count = function->temps.count,
                      .spots = NEW_ARRAY(function->scratch, Spot, function->temps.count)};
     for (unsigned graph = 0; graph < GRAPH_COUNT; graph++)
-        parker.phi_reads[graph] = NEW_ARRAY(function->scratch, OperandList, function->blocks.count);
+        parker.phi_reads[graph] =
+            NEW_ARRAY(function->scratch, OperandPlaces, function->blocks.count);
     for (BlockId id = 0; id < function->blocks.count; id++)
         list_phi_reads(&parker, id);
     for (; parker.block < function->blocks.count; parker.block++) {

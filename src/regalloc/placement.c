@@ -324,7 +324,7 @@ static FileSet unpairable_registers(const Walker *walker) {
 }
 
 // When the first temporary of a group is born.
-static void start_group(Walker *walker, Group *group, unsigned width, const FileSet *locked) {
+static void meet_group(Walker *walker, Group *group, unsigned width, const FileSet *locked) {
     group->started = true;
     if (group->base == NO_REGISTER || is_blocked(walker, group, false)) {
         unsigned base = NO_REGISTER;
@@ -385,7 +385,7 @@ unsigned choose_window_for_result(Walker *walker, TempId temp, const FileSet *lo
     unsigned width = temp_width(walker->allocator, temp);
     Group *group = state->group ? group_at(walker->allocator, state->group) : NULL;
     if (group && !group->started)
-        start_group(walker, group, width, locked);
+        meet_group(walker, group, width, locked);
     if (group && group->base != NO_REGISTER &&
         can_take_planned(walker, group->base + state->offset, width, locked))
         return group->base + state->offset;

@@ -212,7 +212,7 @@ static void rewrite_block(Rewriter *rewriter, InstList *old) {
     uint32_t first_inst = allocator->starts[rewriter->block].first_inst;
     for (uint32_t i = 0;;) {
         const Inst *inst = i < count ? &old->items[i] : NULL;
-        emitter->following = old->items + i;
+        emitter->following = MAX(emitter->following, old->items + i);
         emitter->position = count ? old->items[MIN(i, count - 1)].position : emitter->position;
         if (first_inst + i == rewriter->next_inserted_at)
             emit_insertions(rewriter, rewriter->next_inserted_at);

@@ -1,6 +1,6 @@
 #include "schedule/counters.h"
 
-#include "schedule/forward.h"
+#include "schedule/edits.h"
 
 typedef struct {
     uint8_t shift;

@@ -21,6 +21,7 @@ typedef enum {
 enum {
     NO_WAIT = UINT8_MAX,
     ALL_COUNTERS = (1 << COUNTER_COUNT) - 1,
+    DRAINED_BY_CALLS = ALL_COUNTERS & ~COUNTER_BIT(COUNTER_STORE), // A callee waits for these.
     MAX_WAIT_INSTS = COUNTER_COUNT,
 };
 
@@ -42,11 +43,6 @@ static inline bool wait_is_empty(Wait wait) {
 
 static inline void tighten_wait(Wait *wait, Counter counter, unsigned limit) {
     wait->limit[counter] = (uint8_t)MIN(wait->limit[counter], limit);
-}
-
-// It is counted as vector memory, but what it writes is LDS.
-static inline bool is_load_to_lds(const Inst *inst) {
-    return inst->def_count == 0 && opcode_is(inst->opcode, OPCODE_TO_LDS);
 }
 
 // The counter that stands for `kind` on this chip.

@@ -1,7 +1,7 @@
 #include "schedule/hazard_roles.h"
 
 #include "isa/form.h"
-#include "schedule/forward.h"
+#include "schedule/edits.h"
 
 Inst new_depctr(MirFunction *function, unsigned fields) {
     return new_immediate_inst(function, OP_S_WAITCNT_DEPCTR, UINT16_MAX & ~fields);

@@ -87,10 +87,4 @@ static inline bool writes_operand(const Inst *inst, Operand operand) {
            (opcode_table[inst->opcode].implicit_defs & IMPLICIT_EXEC);
 }
 
-// The first half of resolve_hazards.
-void resolve_standing_hazards(MirFunction *function);
-
-// The wait states that an MFMA needs before this later instruction.
-unsigned matrix_wait_states(const Chip *chip, const Inst *matrix, const Inst *later);
-
 #endif

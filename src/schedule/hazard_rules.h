@@ -30,4 +30,7 @@ enum {
 // The rules that apply to a chip. Returns how many there are.
 unsigned find_hazard_rules(const Chip *chip, const HazardRule *rules[MAX_HAZARD_RULES]);
 
+// The wait states that an MFMA needs before this later instruction.
+unsigned matrix_wait_states(const Chip *chip, const Inst *matrix, const Inst *later);
+
 #endif

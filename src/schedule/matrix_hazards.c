@@ -1,10 +1,6 @@
 // The wait states after an MFMA. They depend on how many passes it takes, on the unit that runs it,
 // and on what the later instruction does with its registers.
-#include "schedule/hazard_roles.h"
-
-enum {
-    ACCUMULATOR = 2
-};
+#include "schedule/hazard_rules.h"
 
 typedef struct {
     unsigned same_accumulator; // The next MFMA accumulates into exactly the result.
@@ -59,13 +55,13 @@ static Distances distances_after(const Chip *chip, const Inst *matrix, const Ins
 }
 
 static Operand accumulator_of(const Inst *matrix) {
-    return inst_sources(matrix)[ACCUMULATOR + opcode_is(matrix->opcode, OPCODE_SPARSE)];
+    return inst_sources(matrix)[MATRIX_ACCUMULATOR + opcode_is(matrix->opcode, OPCODE_SPARSE)];
 }
 
 static unsigned before_next_matrix(const Chip *chip, const Inst *matrix, const Inst *next) {
     Operand result = inst_defs(matrix)[0];
     Distances distances = distances_after(chip, matrix, next);
-    unsigned factor_count = ACCUMULATOR + opcode_is(next->opcode, OPCODE_SPARSE);
+    unsigned factor_count = MATRIX_ACCUMULATOR + opcode_is(next->opcode, OPCODE_SPARSE);
     for (unsigned i = 0; i < factor_count; i++)
         if (operands_overlap(inst_sources(next)[i], result))
             return distances.read_as_factor;

@@ -14,6 +14,7 @@
 #include "schedule/forward.h"
 #include "schedule/hazard_rules.h"
 #include "schedule/passes.h"
+#include "schedule/standing_hazards.h"
 
 enum {
     MAX_NOP_WAIT_STATES = 8,
@@ -222,7 +223,7 @@ static void assume_unseen_producer(Watcher *watcher, uint8_t wait_states) {
 static void drain_loads(Watcher *watcher, Editor *editor, uint32_t index) {
     MirFunction *function = watcher->function;
     Inst waits[MAX_WAIT_INSTS];
-    Wait wait = wait_to_drain(function->chip, ALL_COUNTERS & ~COUNTER_BIT(COUNTER_STORE));
+    Wait wait = wait_to_drain(function->chip, DRAINED_BY_CALLS);
     for (unsigned i = 0, count = make_wait(function, wait, waits); i < count; i++)
         insert_fix(watcher, editor, index, waits[i]);
 }

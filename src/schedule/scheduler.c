@@ -1,11 +1,11 @@
 // Orders the instructions of each block so that loads are in flight early, within the registers
 // that the function's occupancy leaves.
 //
-// There are three steps, all of which keep the source order as far as they can. Where a block needs
-// so many registers that it costs occupancy, whatever only adds to the demand is first put off
-// until its result is needed, and whatever lowers it is brought forward. Then loads are pulled up
-// in batches, with the arithmetic for their addresses. Last, independent arithmetic fills the
-// stalls that are left.
+// All the steps keep the source order as far as they can. Where a block needs so many registers
+// that it costs occupancy, whatever only adds to the demand is first put off until its result is
+// needed (put_off.c), and whatever lowers it is brought forward (retire.c). Then loads are pulled
+// up in batches (pull_loads.c). Last, independent arithmetic fills the stalls that are left
+// (interleave.c). This file decides which steps a block gets, and how many registers.
 //
 // Needs: SSA form. Leaves: the same instructions in the same blocks.
 #include "regalloc/limits.h"

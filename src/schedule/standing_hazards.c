@@ -3,6 +3,8 @@
 // cache of gfx12. The state is sets of registers and flags, and paths meet by union.
 //
 // Needs: physical registers, with the waits in place.
+#include "schedule/standing_hazards.h"
+
 #include "schedule/counters.h"
 #include "schedule/forward.h"
 #include "schedule/hazard_roles.h"
@@ -76,8 +78,12 @@ static Scalars without(Scalars a, Scalars b) {
     return (Scalars){{a.words[0] & ~b.words[0], a.words[1] & ~b.words[1]}};
 }
 
+static bool has_any(Scalars set) {
+    return (set.words[0] | set.words[1]) != 0;
+}
+
 static bool meet(Scalars a, Scalars b) {
-    return ((a.words[0] & b.words[0]) | (a.words[1] & b.words[1])) != 0;
+    return has_any(both(a, b));
 }
 
 static inline Scalars scalar_range(unsigned reg, unsigned dwords) {
@@ -113,7 +119,7 @@ static void insert_drain(Guard *guard, Counter counter) {
     insert_here(guard, waits[0]);
 }
 
-static bool sets_meet(const RegisterSet *a, const RegisterSet *b) {
+static bool register_sets_meet(const RegisterSet *a, const RegisterSet *b) {
     uint64_t common = 0;
     for (size_t i = 0; i < COUNT_OF(a->words); i++)
         common |= a->words[i] & b->words[i];
@@ -147,7 +153,8 @@ static void guard_replay(Guard *guard, const Inst *inst) {
     bool stores_after_load =
         (state->flags & RUN_WRITES_REGISTERS) && opcode_is(inst->opcode, OPCODE_STORES);
     join_run(state, inst, kind);
-    if (continues && (stores_after_load || sets_meet(&state->run_reads, &state->run_writes))) {
+    if (continues &&
+        (stores_after_load || register_sets_meet(&state->run_reads, &state->run_writes))) {
         insert_here(guard, new_immediate_inst(guard->function, OP_S_NOP, 0));
         end_run(state);
         join_run(state, inst, kind);
@@ -205,7 +212,7 @@ static void guard_exec_reads(Guard *guard, const Inst *inst) {
     Scalars written = scalars_written(guard->chip, inst);
     if ((state->flags & EXEC_WAS_READ) && meet(written, exec))
         insert_here(guard, new_depctr(guard->function, DEPCTR_SA_SDST));
-    if (meet(written, written))
+    if (has_any(written))
         state->flags &= ~(uint64_t)EXEC_WAS_READ;
 }
 
@@ -229,7 +236,7 @@ static void guard_branch_between_accesses(Guard *guard, const Inst *inst) {
 static unsigned fields_for_valu_writes(Scalars written) {
     Scalars vcc = scalar_range(REG_VCC, 2);
     return (meet(written, vcc) ? DEPCTR_VA_VCC : 0) |
-           (meet(written, without(written, vcc)) ? DEPCTR_VA_SDST : 0);
+           (has_any(without(written, vcc)) ? DEPCTR_VA_SDST : 0);
 }
 
 static void apply_depctr(Standing *state, const Inst *inst) {
@@ -259,7 +266,7 @@ static Scalars ordinary_scalars(Scalars set) {
 static void retire_lane_masks(Guard *guard, const Inst *jump) {
     Scalars *masks = &guard->state.read_by_valu;
     *masks = both(*masks, scalar_range(REG_SGPR0, REG_VCC + 2));
-    if (!meet(*masks, *masks))
+    if (!has_any(*masks))
         return;
     if (inst_is_call(jump))
         insert_drain(guard, COUNTER_SCALAR);
@@ -282,7 +289,7 @@ static void guard_lane_masks(Guard *guard, const Inst *inst) {
         retire_lane_masks(guard, inst);
     Scalars written = ordinary_scalars(scalars_written(guard->chip, inst));
     Scalars overwritten = both(written, state->read_by_valu);
-    if ((is_valu || opcode_is_salu(inst->opcode)) && meet(overwritten, overwritten)) {
+    if ((is_valu || opcode_is_salu(inst->opcode)) && has_any(overwritten)) {
         unsigned fields = is_valu ? fields_for_valu_writes(overwritten) : DEPCTR_SA_SDST;
         const InstList *insts = &guard->editor->block->insts;
         if (guard->index + 1 == insts->count || !depctr_waits_for(inst + 1, fields))
@@ -385,7 +392,7 @@ void resolve_standing_hazards(MirFunction *function) {
     const Chip *chip = function->chip;
     Guard guard = {.function = function,
                    .chip = chip,
-                   .replays = chip->xnack == SETTING_ANY || chip->xnack == SETTING_ON,
+                   .replays = may_be_replayed(chip),
                    .guards_lane_masks =
                        chip->wave_size == 64 && chip_has(chip, FEATURE_HAZARD_WAVE64_FORWARDING)};
     guard.guards_scalars = guard.guards_lane_masks || chip_has(chip, FEATURE_HAZARD_SGPR_CACHE) ||

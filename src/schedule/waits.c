@@ -275,13 +275,9 @@ static void add_drain(const Scoreboard *board, unsigned kinds, Wait *wait) {
         tighten_wait(wait, counter, drain.limit[counter]);
 }
 
-static unsigned counters_across_calls(void) {
-    return ALL_COUNTERS & ~COUNTER_BIT(COUNTER_STORE);
-}
-
 static void wait_for_special_cases(Scoreboard *board, const Inst *inst, Wait *wait) {
     switch (inst->opcode) {
-    case OP_SI_RETURN: add_drain(board, counters_across_calls(), wait); break;
+    case OP_SI_RETURN: add_drain(board, DRAINED_BY_CALLS, wait); break;
     case OP_S_BARRIER:
         if (!chip_has(board->chip, FEATURE_BACK_OFF_BARRIER))
             add_drain(board, ALL_COUNTERS, wait);
@@ -483,7 +479,7 @@ static void wait_on_entry(Scoreboard *board, Editor *editor) {
     for (uint32_t i = first;
          i < insts->count && read_wait(board->chip, &insts->items[i], &present);)
         i++;
-    Wait wait = wait_to_drain(board->chip, counters_across_calls());
+    Wait wait = wait_to_drain(board->chip, DRAINED_BY_CALLS);
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
         if (present.limit[counter] == 0)
             wait.limit[counter] = NO_WAIT;
@@ -492,7 +488,7 @@ static void wait_on_entry(Scoreboard *board, Editor *editor) {
 
 // A callee leaves nothing in flight but its stores.
 static void resume_after_call(Scoreboard *board) {
-    apply_wait(board, wait_to_drain(board->chip, counters_across_calls()));
+    apply_wait(board, wait_to_drain(board->chip, DRAINED_BY_CALLS));
     if (chip_has(board->chip, FEATURE_STORE_COUNTER)) {
         board->issued[COUNTER_STORE] += board->longest_wait[COUNTER_STORE] + 1;
         board->kinds[COUNTER_STORE] |= KIND_VECTOR;

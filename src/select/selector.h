@@ -42,7 +42,6 @@ typedef VEC(Operand) OperandList;
 enum {
     RECENT_COPY_COUNT = 64,
     RECENT_TUPLE_COUNT = 16,
-    MAX_TUPLE_DWORDS = 32,
     MAX_USER_SGPRS = 16,
 };
 
