@@ -2,13 +2,20 @@
 
 #include "base/buffer.h"
 
+enum {
+    STRETCH_BYTES = 32, // Few statements of text are shorter.
+    FIRST_STRETCHES = 512,
+};
+
 static String up_to_zero(String text) {
     return text.length ? string_take_item(&text, '\0') : string_from("");
 }
 
 uint32_t add_source_file(Module *module, String directory, String name) {
-    if (!module->debug_info)
+    if (!module->debug_info) {
         module->debug_info = NEW(module->arena, DebugInfo);
+        vec_push(module->arena, &module->debug_info->positions, (LocatedPosition){0});
+    }
     DebugInfo *info = module->debug_info;
     name = up_to_zero(name);
     if (!name.length)
@@ -40,17 +47,37 @@ uint32_t add_source_location(Module *module, uint32_t file, uint32_t line, uint3
     return info->locations.count;
 }
 
-void set_source_location(Module *module, SourcePos position, uint32_t location) {
-    *int_map_slot(module->arena, &module->debug_info->location_numbers, position) = location;
+static LocatedPosition *find_position(const DebugInfo *info, SourcePos position) {
+    uint32_t stretch = position / STRETCH_BYTES;
+    uint32_t at = stretch < info->first_positions.count ? info->first_positions.items[stretch] : 0;
+    while (at && info->positions.items[at].position != position)
+        at = info->positions.items[at].next;
+    return at ? &info->positions.items[at] : NULL;
 }
 
-void expect_source_locations(Module *module, uint32_t count) {
-    IntMap *numbers = &module->debug_info->location_numbers;
-    int_map_reserve(module->arena, numbers, numbers->count + count);
+static void add_stretches(Arena *arena, IndexList *firsts, uint32_t wanted) {
+    vec_reserve(arena, firsts, wanted);
+    memset(firsts->items + firsts->count, 0, (firsts->capacity - firsts->count) * sizeof(uint32_t));
+    firsts->count = firsts->capacity;
+}
+
+void set_source_location(Module *module, SourcePos position, uint32_t location) {
+    DebugInfo *info = module->debug_info;
+    LocatedPosition *known = find_position(info, position);
+    if (known) {
+        known->location = location;
+        return;
+    }
+    uint32_t stretch = position / STRETCH_BYTES;
+    if (stretch >= info->first_positions.count)
+        add_stretches(module->arena, &info->first_positions, MAX(stretch + 1, FIRST_STRETCHES));
+    uint32_t *first = &info->first_positions.items[stretch];
+    vec_push(module->arena, &info->positions, (LocatedPosition){position, location, *first});
+    *first = info->positions.count - 1;
 }
 
 const DebugLocation *source_location(const Module *module, SourcePos position) {
     const DebugInfo *info = module->debug_info;
-    uint32_t number = info ? int_map_get(&info->location_numbers, position) : 0;
-    return number ? &info->locations.items[number - 1] : NULL;
+    const LocatedPosition *found = info ? find_position(info, position) : NULL;
+    return found && found->location ? &info->locations.items[found->location - 1] : NULL;
 }

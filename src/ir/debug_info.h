@@ -18,19 +18,25 @@ typedef struct {
     uint32_t column;
 } DebugLocation;
 
+typedef struct {
+    SourcePos position;
+    uint32_t location;
+    uint32_t next; // In its list.
+} LocatedPosition;
+
 typedef struct DebugInfo {
     VEC(const SourceFile *) files;
     StringMap file_numbers; // By path.
     VEC(DebugLocation) locations;
-    IntMap location_numbers; // By position.
+    // A list for each short stretch of the input. Unlike a hash table, this is used in order.
+    IndexList first_positions;
+    VEC(LocatedPosition) positions; // Item 0 is unused.
 } DebugInfo;
 
 // Files and locations have numbers from 1, which mean nothing outside their module.
 uint32_t add_source_file(Module *module, String directory, String name);
 uint32_t add_source_location(Module *module, uint32_t file, uint32_t line, uint32_t column);
 void set_source_location(Module *module, SourcePos position, uint32_t location);
-// Makes room for so many more positions. The module must have a location already.
-void expect_source_locations(Module *module, uint32_t count);
 
 // NULL if the position has none. A function's own position has the line at which its body opens,
 // if it is to have a line table. The pointer is good until another body is read.

@@ -92,18 +92,21 @@ ValueId ir_new_phi(Function *function, BlockId block, Type type) {
     return phi;
 }
 
-static ValueId *probe_interned(const Function *function, Op op, Type type, uint64_t bits) {
-    uint32_t mask = function->interned_capacity - 1;
-    uint32_t at = (uint32_t)hash_mix(hash_mix(type + op, bits), 0) & mask;
-    for (;; at = (at + 1) & mask) {
+static inline ValueId *probe_interned(const Function *function, Op op, Type type, uint64_t bits) {
+    uint32_t capacity = function->interned_capacity;
+    uint32_t hash = (uint32_t)hash_mix((uint64_t)(type + op) << 16, bits ^ bits >> 32);
+    for (uint32_t at = (uint32_t)((uint64_t)hash * capacity >> 32);;
+         at = (at + 1) & (capacity - 1)) {
         ValueId *entry = &function->interned[at];
+        if (*entry == NO_VALUE)
+            return entry;
         const Value *value = ir_value(function, *entry);
-        if (*entry == NO_VALUE || (value->bits == bits && value->type == type && value->op == op))
+        if (value->bits == bits && value->type == type && value->op == op)
             return entry;
     }
 }
 
-static void grow_interned(Function *function) {
+static OUT_OF_LINE void grow_interned(Function *function) {
     const ValueId *old = function->interned;
     uint32_t old_capacity = function->interned_capacity;
     function->interned_capacity = MAX(4 * old_capacity, 128);

@@ -108,7 +108,15 @@ uint64_t double_bits_from_decimal(String text) {
     int64_t exponent = 0;
     int digits = 0;
     bool after_point = false;
-    for (at += *at == '-' || *at == '+'; at < end && *at != 'e' && *at != 'E'; at++) {
+    const char *letter = at;
+    while (letter < end && *letter != 'e' && *letter != 'E')
+        letter++;
+    // LLVM pads a fraction with zeros, as in 1.000000e+00, and they would cost a division.
+    const char *last = letter;
+    if (memchr(at, '.', (size_t)(letter - at)))
+        while (last[-1] == '0')
+            last--;
+    for (at += *at == '-' || *at == '+'; at < last; at++) {
         if (*at == '.') {
             after_point = true;
         } else if (digits == MAX_DIGITS) {
@@ -120,8 +128,8 @@ uint64_t double_bits_from_decimal(String text) {
             exponent -= after_point;
         }
     }
-    if (at < end)
-        exponent += read_exponent(at + 1, end);
+    if (letter < end)
+        exponent += read_exponent(letter + 1, end);
     if (number.count == 0 || exponent + digits < -MAX_MAGNITUDE)
         return sign;
     if (exponent + digits > MAX_MAGNITUDE)

@@ -16,14 +16,16 @@ static const OtherName other_names[] = {
 #undef OTHER_NAME
 };
 
-// For the rows of op_table and then those of other_names. It is 0 for what is no intrinsic.
-static const uint8_t spelling_lengths[] = {
+#define SPELLING_HASH(text, length) (uint8_t)((length) * 41 + (text)[0] * 7 + (text)[(length) - 1])
+
+// For the rows of op_table and then those of other_names. A search reads little but these bytes.
+static const uint8_t spelling_hashes[] = {
 #define OP(...) 0,
-#define INTRINSIC(name, spelling, ...) sizeof(spelling) - 1,
+#define INTRINSIC(name, spelling, ...) SPELLING_HASH(spelling, sizeof(spelling) - 1),
 #include "ir/ops.def"
 #undef OP
 #undef INTRINSIC
-#define OTHER_NAME(spelling, ...) sizeof(spelling) - 1,
+#define OTHER_NAME(spelling, ...) SPELLING_HASH(spelling, sizeof(spelling) - 1),
 #include "read/other_intrinsics.def"
 #undef OTHER_NAME
 };
@@ -59,16 +61,16 @@ static uint32_t match(String name, const char *spelling, bool family) {
 
 // Among the spellings of this length.
 static Intrinsic find_spelling(String name, uint16_t length) {
-    const uint8_t *end = spelling_lengths + COUNT_OF(spelling_lengths);
-    for (const uint8_t *at = spelling_lengths; (at = memchr(at, length, (size_t)(end - at)));
-         at++) {
-        uint16_t row = (uint16_t)(at - spelling_lengths);
+    uint8_t hash = SPELLING_HASH(name.bytes, length);
+    const uint8_t *end = spelling_hashes + COUNT_OF(spelling_hashes);
+    for (const uint8_t *at = spelling_hashes; (at = memchr(at, hash, (size_t)(end - at))); at++) {
+        uint16_t row = (uint16_t)(at - spelling_hashes);
         const OtherName *other = row < IR_OP_COUNT ? NULL : &other_names[row - IR_OP_COUNT];
-        const char *spelling = other ? other->spelling : op_table[row].spelling;
-        if (spelling[length - 1] == name.bytes[length - 1] &&
-            match(name, spelling, other ? other->family : op_is(row, PROPERTY_FAMILY)))
-            return other ? (Intrinsic){other->kind, other->code, length}
-                         : (Intrinsic){INTRINSIC_OPERATION, row, length};
+        if (other && match(name, other->spelling, other->family) == length)
+            return (Intrinsic){other->kind, other->code, length};
+        if (!other && op_is_intrinsic(row) &&
+            match(name, op_table[row].spelling, op_is(row, PROPERTY_FAMILY)) == length)
+            return (Intrinsic){INTRINSIC_OPERATION, row, length};
     }
     return (Intrinsic){INTRINSIC_UNKNOWN, 0, 0};
 }

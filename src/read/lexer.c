@@ -46,27 +46,26 @@ void source_initialise(Source *source, Arena *arena, String input, SourcePos sta
     if (input.length)
         memcpy(copy, input.bytes, input.length);
     memset(copy + input.length, 0, SOURCE_PADDING);
-    *source = (Source){.bytes = copy, .length = input.length, .start = start};
-    for (unsigned i = 1; i < COUNT_OF(keywords); i++) {
-        uint32_t slot = keyword_slots[i];
-        while (source->keywords[slot])
-            slot = (slot + 1) % KEYWORD_SLOTS;
-        source->keywords[slot] = (uint16_t)i;
+    uint16_t *next = NEW_UNINITIALISED(arena, uint16_t, COUNT_OF(keywords));
+    *source =
+        (Source){.bytes = copy, .length = input.length, .start = start, .next_keywords = next};
+    for (unsigned i = COUNT_OF(keywords) - 1; i > 0; i--) {
+        next[i] = source->first_keywords[keyword_slots[i]];
+        source->first_keywords[keyword_slots[i]] = (uint16_t)i;
     }
 }
 
 // The first row, which is a plain word, if it is none.
 static ALWAYS_INLINE const Keyword *find_keyword(const Source *source, String word) {
-    for (uint32_t slot = KEYWORD_SLOT(word.bytes, word.length);;
-         slot = (slot + 1) % KEYWORD_SLOTS) {
-        const Keyword *keyword = &keywords[source->keywords[slot]];
-        bool is_same =
-            keyword->length == word.length &&
-            (word.length <= CHUNK_BYTES ? bytes_alike(keyword->spelling, word.bytes) >= word.length
-                                        : memcmp(keyword->spelling, word.bytes, word.length) == 0);
-        if (LIKELY(is_same) || keyword == keywords)
-            return keyword;
+    unsigned row = source->first_keywords[KEYWORD_SLOT(word.bytes, word.length)];
+    for (; row; row = source->next_keywords[row]) {
+        const char *spelling = keywords[row].spelling;
+        if (LIKELY(keywords[row].length == word.length) &&
+            (word.length <= CHUNK_BYTES ? bytes_alike(spelling, word.bytes) >= word.length
+                                        : memcmp(spelling, word.bytes, word.length) == 0))
+            break;
     }
+    return &keywords[row];
 }
 
 static _Noreturn void fail_here(const Lexer *lexer, const char *at, const char *message) {
@@ -300,20 +299,21 @@ static ALWAYS_INLINE bool lex_usual_word(Lexer *lexer, const char *start) {
         return true;
     }
     const Keyword *keyword = find_keyword(lexer->source, (String){start, length});
-    if (keyword == keywords)
+    // Such a word may be the start of something else, as in i24, c"text", u0x1F and f0x3C00.
+    if (keyword == keywords && (length == 1 || is_digit(start[1])))
         return false;
     lexer->token.value = keyword->value;
     finish(lexer, keyword->kind, start, start + length);
     return true;
 }
 
-// Most tokens follow one space, or none, or the indent of an instruction.
+// Most tokens follow one space, or none, or start a line.
 void lexer_advance(Lexer *lexer) {
     const char *at = lexer->next;
     if (*at == ' ')
         at++;
-    else if (at[0] == '\n' && at[1] == ' ' && at[2] == ' ')
-        at += 3;
+    else if (*at == '\n')
+        at += at[1] == ' ' && at[2] == ' ' ? 3 : 1;
     lexer->token.offset = (uint32_t)(at - lexer->source->bytes);
     bool is_done = true;
     if (*at >= 'a' && *at <= 'z')
@@ -324,9 +324,12 @@ void lexer_advance(Lexer *lexer) {
         finish(lexer, (unsigned)*at, at, at + 1);
     else if (is_digit(*at))
         is_done = lex_usual_number(lexer, TOKEN_INTEGER, at);
+    else if (*at == '!' && (at[1] == '"' || at[1] == '{'))
+        finish(lexer, '!', at, at + 1);
+    else if (*at == '!' || *at == '@')
+        is_done = lex_usual_name(lexer, *at == '!' ? TOKEN_METADATA : TOKEN_GLOBAL, at + 1);
     else
-        is_done = (*at == '!' || *at == '@') &&
-                  lex_usual_name(lexer, *at == '!' ? TOKEN_METADATA : TOKEN_GLOBAL, at + 1);
+        is_done = false;
     if (UNLIKELY(!is_done))
         lex_any(lexer);
 }

@@ -70,7 +70,7 @@ typedef struct {
 } Token;
 
 enum {
-    KEYWORD_SLOT_BITS = 10,
+    KEYWORD_SLOT_BITS = 9,
     KEYWORD_SLOTS = 1 << KEYWORD_SLOT_BITS,
 };
 
@@ -79,7 +79,9 @@ typedef struct {
     const char *bytes;
     uint32_t length;
     SourcePos start;
-    uint16_t keywords[KEYWORD_SLOTS];
+    // The rows of keywords.def, from 1, in a list for each hash.
+    uint16_t first_keywords[KEYWORD_SLOTS];
+    const uint16_t *next_keywords;
 } Source;
 
 typedef struct {

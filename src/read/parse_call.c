@@ -88,7 +88,7 @@ ValueId parse_call(Parser *parser) {
     else
         id = parse_function_call(parser, &call, space);
     parser->stack.count = 0;
-    if (!at_token(parser, TOKEN_LOCAL))
+    if (!at_token(parser, TOKEN_LOCAL) && !at_token(parser, ','))
         parse_function_attributes(parser, NULL);
     if (at_token(parser, '[')) // Operand bundles, which are only hints on these chips.
         lexer_skip_group(&parser->lexer);

@@ -1,5 +1,4 @@
 // A function's body: its blocks, and the names of its values.
-#include "ir/debug_info.h"
 #include "read/parser.h"
 
 enum {
@@ -211,11 +210,9 @@ void parse_function(Function *function) {
                      .body = body_start(function),
                      .locals_allowed = true,
                      .locals = start_locals(function->scratch, body_bytes, expected)};
-    if (source_location(function->module, global->position)) {
-        expect_source_locations(state->module, expected);
+    if (function->module->debug_info)
         int_map_reserve(parser.scratch, &parser.debug_locations,
                         MIN(expected, state->metadata_nodes.count));
-    }
     define_arguments(&parser);
     lexer_seek(&parser.lexer, global->body_start + 1);
     bool is_entry = true;

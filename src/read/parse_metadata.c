@@ -2,7 +2,6 @@
 #include "base/floats.h"
 #include "ir/debug_info.h"
 #include "read/decimal.h"
-#include "read/metadata.h"
 #include "read/parser.h"
 
 void skip_metadata(Parser *parser) {
@@ -125,7 +124,7 @@ static void parse_debug_field(Parser *parser, String field, DebugNode *node) {
 static DebugNode read_debug_node(void *reader, Node node) {
     Parser *parser = reader;
     DebugNode fields = {0};
-    if (!node)
+    if (!node || read_usual_location(parser, node, &fields))
         return fields;
     Lexer saved = parser->lexer;
     seek_node(parser, node);

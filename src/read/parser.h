@@ -6,6 +6,7 @@
 #include "read/declarations.h"
 #include "read/intrinsics.h"
 #include "read/locals.h"
+#include "read/metadata.h"
 
 typedef struct {
     uint32_t offset; // Of its definition.
@@ -195,6 +196,8 @@ bool accept_usual_type(Parser *parser, Type *type);
 ValueId accept_usual_instruction(Parser *parser, uint16_t *flags);
 // With their brackets. Pushes the values to the stack, and fills `parameters`.
 bool accept_usual_arguments(Parser *parser);
+// This one starts at the node, and never moves the parser.
+bool read_usual_location(Parser *parser, Node node, DebugNode *location);
 
 // parse_block_address.c: after the first word.
 

@@ -146,14 +146,12 @@ static ValueId compare_all(const IntrinsicCall *call, Op op) {
 
 ValueId build_named_compare(const IntrinsicCall *call, Op op, const ValueId *operands,
                             String name) {
-    for (unsigned predicate = 0; name.length && predicate <= FCMP_TRUE; predicate++) {
-        if (string_is(name, predicate_name(op, predicate))) {
-            ValueId id = build(call->builder, op, call->result, operands, 2);
-            ir_value(call->function, id)->predicate = (uint8_t)predicate;
-            return id;
-        }
-    }
-    refuse_signature_of(call);
+    uint32_t predicate = find_predicate(op, name);
+    if (predicate == NOT_FOUND)
+        refuse_signature_of(call);
+    ValueId id = build(call->builder, op, call->result, operands, 2);
+    ir_value(call->function, id)->predicate = (uint8_t)predicate;
+    return id;
 }
 
 ValueId derive_predicated(const IntrinsicCall *call) {

@@ -133,11 +133,13 @@ static OUT_OF_LINE ValueId scan_constant(Scanner *scanner, Type type) {
     Function *function = parser->body.builder.function;
     if (take(scanner, "poison"))
         return ends_word(*scanner->at) ? ir_undef(function, type) : give_up(scanner);
+    const char *digits = scanner->at + (*scanner->at == '-');
     uint64_t number;
-    const char *end = read_digits(scanner->at, &number);
-    if (end != scanner->at && ends_word(*end) && type_is_integer(type) && !type_length(type)) {
+    const char *end = read_digits(digits, &number);
+    if (end != digits && ends_word(*end) && type_is_integer(type) && !type_length(type)) {
+        ValueId id = ir_constant(function, type, digits == scanner->at ? number : 0 - number);
         scanner->at = end;
-        return ir_constant(function, type, number);
+        return id;
     }
     if (scanner->at == nowhere)
         return NO_VALUE;
@@ -436,5 +438,26 @@ bool accept_usual_arguments(Parser *parser) {
         return go_back(&scanner);
     }
     lexer_resume(&parser->lexer, scanner.at);
+    return true;
+}
+
+static Node scan_node(Scanner *scanner) {
+    uint32_t number = scan_number(scanner, 0, UINT32_MAX);
+    Node node = int_map_get(&scanner->parser->state->metadata_nodes, number);
+    return node ? node : give_up(scanner);
+}
+
+bool read_usual_location(Parser *parser, Node node, DebugNode *location) {
+    Scanner scanner = {parser, parser->lexer.source->bytes + node, 0};
+    need(&scanner, "!DILocation(line: ");
+    uint32_t line = scan_number(&scanner, 0, UINT32_MAX);
+    uint32_t column = take(&scanner, ", column: ") ? scan_number(&scanner, 0, UINT32_MAX) : 0;
+    need(&scanner, ", scope: !");
+    Node scope = scan_node(&scanner);
+    if (take(&scanner, ", inlinedAt: !"))
+        scan_number(&scanner, 0, UINT32_MAX);
+    if (!take(&scanner, ")"))
+        return false;
+    *location = (DebugNode){line, column, .scope = scope};
     return true;
 }

@@ -47,4 +47,4 @@ tail:
 }
 
 !0 = !{i32 1}
-!1 = !DILocation(line: 3, column: 4, scope: !0)
+!1 = !DILocation(line: 3, column: 4, scope: !0, inlinedAt: !1)
