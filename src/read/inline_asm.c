@@ -201,36 +201,47 @@ static void survey_text(InlineAsm *assembly) {
     assembly->touches_memory |= !assembly->has_code && assembly->has_side_effects;
 }
 
+static void take_apart(Body *body, InlineAsm *assembly, Type result, const ValueId *inputs,
+                       uint32_t count) {
+    const Function *function = body->builder.function;
+    uint32_t most = 1;
+    for (uint32_t i = 0; i < assembly->constraints.length; i++)
+        most += assembly->constraints.bytes[i] == ',';
+    if (most > MAX_CONSTRAINTS)
+        BODY_FAIL(body, "this inline assembly has too many constraints");
+    Reader reader = {body, function, assembly,
+                     NEW_UNINITIALISED(function->arena, AsmConstraint, most)};
+    assembly->items = reader.items;
+    for (String rest = assembly->constraints; rest.length;)
+        take_constraint(&reader, string_take_item(&rest, ','));
+    fit_types(&reader, result, inputs, count);
+    survey_text(assembly);
+    const Symbols *symbols = function->module->assembly_symbols;
+    if (symbols && symbols->macros.count) // A name may stand for anything.
+        assembly->touches_memory |= assembly->has_code;
+}
+
 ValueId body_inline_asm(Body *body, InlineAsm written, Type result, const ValueId *inputs,
                         uint32_t count) {
     Function *function = body->builder.function;
-    uint32_t most = 1;
-    for (uint32_t i = 0; i < written.constraints.length; i++)
-        most += written.constraints.bytes[i] == ',';
-    if (most > MAX_CONSTRAINTS)
-        BODY_FAIL(body, "this inline assembly has too many constraints");
-    Reader reader = {body, function, arena_copy(function->arena, &written, sizeof written),
-                     NEW_UNINITIALISED(function->arena, AsmConstraint, most)};
-    reader.assembly->items = reader.items;
-    for (String rest = written.constraints; rest.length;)
-        take_constraint(&reader, string_take_item(&rest, ','));
-    fit_types(&reader, result, inputs, count);
-    survey_text(reader.assembly);
-    const Symbols *symbols = function->module->assembly_symbols;
-    if (symbols && symbols->macros.count) // A name may stand for anything.
-        reader.assembly->touches_memory |= reader.assembly->has_code;
-
+    InlineAsm *assembly = arena_copy(function->arena, &written, sizeof written);
+    if (function->chip) // See read_plain_body.
+        take_apart(body, assembly, result, inputs, count);
     ValueId id = build(&body->builder, IR_INLINE_ASM, result, inputs, count);
-    ir_value(function, id)->inline_asm = reader.assembly;
+    ir_value(function, id)->inline_asm = assembly;
     return id;
+}
+
+static bool can_be_named(const Chip *chip, String name, Type type) {
+    Operand named = find_register(chip, name);
+    bool is_known = operand_overlaps(named, REG_M0, 1) || operand_overlaps(named, REG_EXEC, 2) ||
+                    operand_overlaps(named, REG_FLAT_SCRATCH, 2);
+    return is_known && !type_is_aggregate(type) && type_bits(type) == 32U * named.dwords;
 }
 
 ValueId body_register_access(Body *body, String name, Type type, ValueId written) {
     const Function *function = body->builder.function;
-    Operand named = find_register(function->chip, name);
-    bool is_known = operand_overlaps(named, REG_M0, 1) || operand_overlaps(named, REG_EXEC, 2) ||
-                    operand_overlaps(named, REG_FLAT_SCRATCH, 2);
-    if (!is_known || type_is_aggregate(type) || type_bits(type) != 32U * named.dwords)
+    if (function->chip && !can_be_named(function->chip, name, type))
         BODY_FAIL(body, "'%.*s' is not a register of this width that can be named",
                   STRING_ARGS(name));
     Buffer constraint = {.arena = function->arena};

@@ -26,7 +26,8 @@ GlobalId find_library_global(const Input *library, String name);
 // Gives a library's variable its contents, if it has yet to get them. Once for each.
 void complete_library_variable(Module *module, GlobalId id);
 
-// The body as the input has it.
+// The body as the input has it. Until the inputs are linked no chip is known: with NULL for it, the
+// body shows what it calls and names, but its inline assembly is neither checked nor usable.
 Function *read_plain_body(const Module *module, GlobalId id, const Chip *chip, Arena *arena,
                           Arena *scratch);
 

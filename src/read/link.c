@@ -231,11 +231,26 @@ void inherit_target(Module *module, Global *function, const Global *model) {
     attributes->caller_sets_denormals = model->attributes.caller_sets_denormals;
 }
 
-static const Global *first_program_function(const Linker *linker) {
-    VEC_FOR_EACH (global, &linker->module->globals)
-        if (global->kind == GLOBAL_FUNCTION && global->defined && !global->input->is_library)
-            return global;
-    return NULL;
+static bool same_denormal_modes(const FunctionAttributes *a, const FunctionAttributes *b) {
+    return a->f32_denormals == b->f32_denormals && a->f16_f64_denormals == b->f16_f64_denormals &&
+           a->caller_sets_denormals == b->caller_sets_denormals;
+}
+
+// What the functions of libraries take after: the program's first. If the program has more than one
+// denormal mode, they may be called in any, and must neither count on one nor leave one behind.
+static const Global *library_model(const Linker *linker) {
+    Global *model = NULL;
+    VEC_FOR_EACH (global, &linker->module->globals) {
+        if (global->kind != GLOBAL_FUNCTION || !global->defined || global->input->is_library)
+            continue;
+        if (!model)
+            model = arena_copy(linker->scratch, global, sizeof *global);
+        if (!same_denormal_modes(&model->attributes, &global->attributes)) {
+            model->attributes.f32_denormals = model->attributes.f16_f64_denormals = DENORMALS_KEPT;
+            model->attributes.caller_sets_denormals = true;
+        }
+    }
+    return model;
 }
 
 // A library is built for any chip and any mode, and runs as its callers do.
@@ -262,7 +277,7 @@ static void link_libraries(Linker *linker, GlobalId program_end) {
         reach(linker, printf_helper);
     for (uint32_t i = 0; i < linker->taken.count; i++)
         follow_library_global(linker, linker->taken.items[i]);
-    const Global *model = first_program_function(linker);
+    const Global *model = library_model(linker);
     for (GlobalId id = program_end; id < module->globals.count; id++)
         settle_library_global(linker, id, model);
 }
