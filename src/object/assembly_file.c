@@ -1,145 +1,11 @@
 // Writes a program as assembly from which llvm-mc makes the same code and data as wavelc does.
-#include "isa/assembly.h"
+#include "object/assembly_names.h"
 #include "object/descriptor.h"
-#include "object/layout.h"
 #include "object/line_table.h"
 #include "object/metadata.h"
 #include "object/placement.h"
 
 #include <inttypes.h>
-
-static bool is_plain_symbol(String name) {
-    for (uint32_t i = 0; i < name.length; i++) {
-        char character = name.bytes[i];
-        bool is_letter = (character >= 'a' && character <= 'z') ||
-                         (character >= 'A' && character <= 'Z') || character == '_';
-        bool is_later =
-            (character >= '0' && character <= '9') || character == '.' || character == '$';
-        if (!is_letter && !(is_later && i > 0))
-            return false;
-    }
-    return name.length > 0;
-}
-
-void print_quoted_name(String name, Buffer *out) {
-    buffer_char(out, '"');
-    for (uint32_t i = 0; i < name.length; i++) {
-        unsigned char byte = (unsigned char)name.bytes[i];
-        if (byte == '"' || byte == '\\')
-            buffer_printf(out, "\\%c", byte);
-        else if (byte == '\n')
-            buffer_text(out, "\\n");
-        else if (byte < ' ')
-            buffer_printf(out, "\\%03o", byte);
-        else
-            buffer_char(out, (char)byte);
-    }
-    buffer_char(out, '"');
-}
-
-void print_symbol(String name, Buffer *out) {
-    if (is_plain_symbol(name))
-        buffer_string(out, name);
-    else
-        print_quoted_name(name, out);
-}
-
-// In an operand, the assembler takes a name such as v1, m0 or vcc for a register unless it is
-// quoted. The registers' names are short or begin in a few ways.
-static bool may_be_register(String name) {
-    static const char beginnings[][14] = {
-        "acc", "exec", "flat_scratch", "lds_direct", "null", "off",  "pc",  "pops_",     "private_",
-        "scc", "src_", "shared_",      "tba",        "tma",  "ttmp", "vcc", "xnack_mask"};
-    for (size_t i = 0; i < COUNT_OF(beginnings); i++)
-        if (string_starts_with(name, beginnings[i]))
-            return true;
-    return name.length > 1 && strchr("amsv", name.bytes[0]) && name.bytes[1] >= '0' &&
-           name.bytes[1] <= '9';
-}
-
-typedef struct {
-    const Layout *layout;
-    unsigned number;
-    const AddressInCode *address; // Of the instruction that is being printed.
-} CodePrinter;
-
-static void print_target(const void *context, Operand operand, Buffer *out) {
-    static const char *const specifiers[] = {
-        [RELOCATION_REL32_LO] = "rel32@lo",           [RELOCATION_REL32_HI] = "rel32@hi",
-        [RELOCATION_GOTPCREL32_LO] = "gotpcrel32@lo", [RELOCATION_GOTPCREL32_HI] = "gotpcrel32@hi",
-        [RELOCATION_ABS32_LO] = "abs32@lo",           [RELOCATION_ABS32_HI] = "abs32@hi",
-    };
-    const CodePrinter *printer = context;
-    if (operand.kind == OPERAND_BLOCK) {
-        buffer_printf(out, ".LBB%u_%u", printer->number, (unsigned)operand.target.index);
-        return;
-    }
-    const AddressInCode *address = printer->address;
-    String name = module_global(printer->layout->function->module, address->target)->name;
-    if (may_be_register(name))
-        print_quoted_name(name, out);
-    else
-        print_symbol(name, out);
-    if (!string_starts_with(name, "SCRATCH_RSRC_DWORD")) // The assembler knows what these are.
-        buffer_printf(out, "@%s", specifiers[address->kind]);
-    if (address->addend)
-        buffer_printf(out, "%+d", address->addend);
-}
-
-static bool names_symbol(const Inst *inst) {
-    for (uint32_t i = 0; i < inst->source_count; i++)
-        if (inst_sources(inst)[i].kind == OPERAND_SYMBOL)
-            return true;
-    return false;
-}
-
-static void print_comments(String text, Buffer *out) {
-    while (text.length) {
-        String line = string_take_item(&text, '\n');
-        buffer_printf(out, "\t%s%.*s\n", statement_in(line).length ? "; " : "", STRING_ARGS(line));
-    }
-}
-
-void print_layout(const Layout *layout, unsigned number, Buffer *out) {
-    const MirFunction *function = layout->function;
-    bool *is_target = NEW_ARRAY(function->scratch, bool, layout->label_count);
-    VEC_FOR_EACH (branch, &layout->branches)
-        is_target[branch_target(branch->inst)->target.index] = true;
-
-    CodePrinter printer = {layout, number, layout->addresses.items};
-    TargetPrinter targets = {print_target, &printer};
-    const Branch *next_branch = layout->branches.items;
-    uint32_t next_origin = 0;
-    VEC_FOR_EACH (run, &layout->runs) {
-        if (run->log2_align)
-            buffer_printf(out, "\t.p2align\t%u\n", run->log2_align);
-        if (is_target[run->label])
-            buffer_printf(out, ".LBB%u_%u:\n", number, run->label);
-        else
-            buffer_printf(out, "; %%bb.%u:\n", run->label);
-        for (uint32_t i = 0; i < run->count; i++) {
-            Inst storage;
-            const Inst *inst = machine_inst(function, &run->insts[i], &storage);
-            if (run->insts[i].opcode == OP_ASM_NOTE)
-                print_comments(assembly_text(&run->insts[i]), out);
-            if (!inst)
-                continue;
-            if (next_origin < layout->origins.count &&
-                layout->origins.items[next_origin].inst == &run->insts[i])
-                layout->origins.items[next_origin++].text_offset = out->count;
-            if (inst->encoding != ENCODING_DUAL_Y)
-                buffer_char(out, '\t');
-            print_inst(function->chip, inst, &targets, out);
-            if (inst->encoding != ENCODING_DUAL_X)
-                buffer_char(out, '\n');
-            if (names_symbol(inst))
-                printer.address++;
-            for (uint32_t nops = branch_target(inst) ? (next_branch++)->nops_after : 0; nops > 0;
-                 nops--)
-                buffer_text(out, "\ts_nop 0\n");
-        }
-    }
-}
 
 static void print_section(Placement placement, Buffer *out) {
     static const char *const attributes[] = {
@@ -152,11 +18,7 @@ static void print_section(Placement placement, Buffer *out) {
         return;
     }
     buffer_text(out, "\t.section\t");
-    String after_dot = {placement.name.bytes + 1, placement.name.length - 1};
-    if (placement.name.bytes[0] == '.' && is_plain_symbol(after_dot))
-        buffer_string(out, placement.name);
-    else
-        print_quoted_name(placement.name, out);
+    print_section_name(placement.name, out);
     buffer_printf(out, ",%s\n", attributes[placement.kind]);
 }
 

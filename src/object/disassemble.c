@@ -4,8 +4,8 @@
 
 #include "isa/assembly.h"
 #include "isa/encoding.h"
+#include "object/assembly_names.h"
 #include "object/descriptor.h"
-#include "object/placement.h"
 
 #include <elf.h>
 #include <inttypes.h>

@@ -23,11 +23,6 @@ enum {
     ISLAND_DISTANCE = 1 << 14,
 };
 
-static uint32_t words_crossed(const Layout *layout, const Branch *branch) {
-    uint32_t to = layout->label_words[branch_target(branch->inst)->target.index];
-    return MAX(to, branch->word) - MIN(to, branch->word);
-}
-
 static unsigned first_free_pair(const Layout *layout) {
     return (unsigned)round_up(layout->registers.sgprs, 2);
 }

@@ -135,10 +135,8 @@ void add_branch_islands(Layout *layout) {
 
     for (uint32_t i = 0; i < layout->branches.count; i++) {
         const Branch *branch = &layout->branches.items[i];
-        Operand *target = branch_target(branch->inst);
-        uint32_t to = layout->label_words[target->target.index];
-        if (MAX(to, branch->word) - MIN(to, branch->word) >= SEGMENT_WORDS)
-            route(&islands, target, islands.branch_segments.items[i]);
+        if (words_crossed(layout, branch) >= SEGMENT_WORDS)
+            route(&islands, branch_target(branch->inst), islands.branch_segments.items[i]);
     }
 
     layout->runs.count = 0;

@@ -80,6 +80,12 @@ static inline Operand *branch_target(const Inst *inst) {
     return NULL;
 }
 
+// How far a branch goes, in either direction, once the runs are encoded.
+static inline uint32_t words_crossed(const Layout *layout, const Branch *branch) {
+    uint32_t to = layout->label_words[branch_target(branch->inst)->target.index];
+    return MAX(to, branch->word) - MIN(to, branch->word);
+}
+
 // Prints the labels and instructions. `number` tells its labels from those of other functions.
 void print_layout(const Layout *layout, unsigned number, Buffer *out);
 

@@ -1,6 +1,7 @@
 // The formats are those of the DWARF 4 standard, sections 6.2, 7.5 and 7.23.
 #include "object/line_table.h"
 
+#include "object/assembly_names.h"
 #include "object/placement.h"
 
 enum {

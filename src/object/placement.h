@@ -33,10 +33,6 @@ static inline bool has_descriptors(const Program *program) {
     return program->module->settings->os == OS_AMDHSA;
 }
 
-void print_quoted_name(String name, Buffer *out);
-// In quotes if an assembler would not take it as one name otherwise.
-void print_symbol(String name, Buffer *out);
-
 // "NAME.kd"
 String descriptor_name(const Program *program, const Global *kernel);
 // A kernel's descriptor refers to its code, so the loader must not bind that name elsewhere.

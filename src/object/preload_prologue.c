@@ -28,7 +28,7 @@ void add_preload_prologue(Layout *layout) {
     }
     Operand everything = operand_constant(0);
     run.insts[run.count++] = mir_new_inst(function, OP_S_WAITCNT, 0, 1, &everything);
-    Operand entry = {.kind = OPERAND_BLOCK, .target.index = 0};
+    Operand entry = operand_block(0);
     run.insts[run.count++] = mir_new_inst(function, OP_S_BRANCH, 0, 1, &entry);
 
     vec_push(function->scratch, &layout->runs, run);

@@ -1,9 +1,7 @@
 // The buffer intrinsics. Their names are made of words that each change the list of arguments:
 // amdgcn.{raw,struct}[.ptr][.atomic].{buffer,tbuffer}.{load,store,atomic.OPERATION}[.format].
 #include "ir/buffer.h"
-#include "read/intrinsics.h"
-
-#define POLICY_VOLATILE (UINT32_C(1) << 31)
+#include "read/derived.h"
 
 // A load to LDS has this argument, which waits in a place that it does not use.
 enum {
@@ -108,20 +106,19 @@ static bool types_fit(const Function *function, const Shape *shape, const ValueI
     return fits && (result == TYPE_VOID) == (shape->op == IR_BUFFER_STORE);
 }
 
-ValueId body_buffer_access(Body *body, String name, const Signature *call,
-                           const ValueId *arguments) {
-    Function *function = body->builder.function;
-    Shape shape = shape_of(name);
+ValueId derive_buffer_access(const IntrinsicCall *call) {
+    Function *function = call->function;
+    Shape shape = shape_of(call->name);
     if (shape.op == IR_NONE)
-        BODY_FAIL(body, "the intrinsic '%.*s' is not supported", STRING_ARGS(name));
+        BODY_FAIL(call->body, "the intrinsic '%.*s' is not supported", STRING_ARGS(call->name));
     ValueId operands[BUFFER_OPERAND_COUNT];
     for (unsigned i = 0; i < BUFFER_OPERAND_COUNT; i++)
         operands[i] = ir_constant(function, TYPE_I32, i == BUFFER_OPERAND_FORM ? shape.form : 0);
-    if (!arrange_operands(&shape, arguments, call->parameter_count, operands) ||
-        !types_fit(function, &shape, operands, call->result.type))
-        BODY_FAIL(body, "this call does not have the signature of '%.*s'", STRING_ARGS(name));
+    if (!arrange_operands(&shape, call->arguments, call->count, operands) ||
+        !types_fit(function, &shape, operands, call->result))
+        refuse_signature_of(call);
 
-    ValueId id = build(&body->builder, shape.op, call->result.type, operands,
+    ValueId id = build(call->builder, shape.op, call->result, operands,
                        BUFFER_OPERAND_DATA + shape.data_count);
     Value *value = ir_value(function, id);
     value->predicate = (uint8_t)shape.operation;

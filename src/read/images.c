@@ -3,8 +3,6 @@
 #include "ir/image.h"
 #include "read/derived.h"
 
-#define POLICY_VOLATILE (UINT32_C(1) << 31)
-
 enum {
     REPORTS_ABSENT_TEXELS = 1, // The bits of the "texfailctrl" argument.
     REPORTS_LEVEL_WARNINGS = 2,

@@ -1,98 +1,8 @@
+// Builds the call of an intrinsic, and has what the files that derive them share.
 #include "read/intrinsics.h"
 
 #include "ir/buffer.h"
 #include "read/derived.h"
-
-typedef struct {
-    char spelling[36];
-    uint8_t kind;
-    bool family; // It stands for every name that starts so.
-    uint16_t code;
-} OtherName;
-
-static const OtherName other_names[] = {
-#define OTHER_NAME(spelling, kind, family, code) {spelling, INTRINSIC_##kind, family, code},
-#include "read/other_intrinsics.def"
-#undef OTHER_NAME
-};
-
-#define SPELLING_HASH(text, length) (uint8_t)((length) * 41 + (text)[0] * 7 + (text)[(length) - 1])
-
-// For the rows of op_table and then those of other_names. A search reads little but these bytes.
-static const uint8_t spelling_hashes[] = {
-#define OP(...) 0,
-#define INTRINSIC(name, spelling, ...) SPELLING_HASH(spelling, sizeof(spelling) - 1),
-#include "ir/ops.def"
-#undef OP
-#undef INTRINSIC
-#define OTHER_NAME(spelling, ...) SPELLING_HASH(spelling, sizeof(spelling) - 1),
-#include "read/other_intrinsics.def"
-#undef OTHER_NAME
-};
-
-enum {
-    PREFIX_LENGTH = sizeof "llvm." - 1
-};
-
-// Besides LLVM's "f32" or "v4p0i8", some front ends write the type's own name.
-static bool is_type_suffix(String part) {
-    if (string_is(part, "float") || string_is(part, "half") || string_is(part, "double") ||
-        string_is(part, "bfloat") || string_starts_with(part, "sl_") ||
-        string_starts_with(part, "bf16"))
-        return true;
-    return part.length > 1 && part.bytes[0] && strchr("ifpva", part.bytes[0]) &&
-           part.bytes[1] >= '0' && part.bytes[1] <= '9';
-}
-
-// The length of the spelling if the name is that and a suffix that may follow it, otherwise 0.
-static uint32_t match(String name, const char *spelling, bool family) {
-    if (!string_starts_with(name, spelling))
-        return 0;
-    uint32_t length = (uint32_t)strlen(spelling);
-    if (length == name.length)
-        return length;
-    if (name.bytes[length] != '.')
-        return 0;
-    String suffix = {name.bytes + length + 1, 0};
-    while (length + 1 + suffix.length < name.length && suffix.bytes[suffix.length] != '.')
-        suffix.length++;
-    return family || is_type_suffix(suffix) ? length : 0;
-}
-
-// Among the spellings of this length.
-static Intrinsic find_spelling(String name, uint16_t length) {
-    uint8_t hash = SPELLING_HASH(name.bytes, length);
-    const uint8_t *end = spelling_hashes + COUNT_OF(spelling_hashes);
-    for (const uint8_t *at = spelling_hashes; (at = memchr(at, hash, (size_t)(end - at))); at++) {
-        uint16_t row = (uint16_t)(at - spelling_hashes);
-        const OtherName *other = row < IR_OP_COUNT ? NULL : &other_names[row - IR_OP_COUNT];
-        if (other && match(name, other->spelling, other->family) == length)
-            return (Intrinsic){other->kind, other->code, length};
-        if (!other && op_is_intrinsic(row) &&
-            match(name, op_table[row].spelling, op_is(row, PROPERTY_FAMILY)) == length)
-            return (Intrinsic){INTRINSIC_OPERATION, row, length};
-    }
-    return (Intrinsic){INTRINSIC_UNKNOWN, 0, 0};
-}
-
-// A spelling ends where the name does, or before one of its dots. The longest counts.
-Intrinsic find_intrinsic(String name) {
-    name = (String){name.bytes + PREFIX_LENGTH, name.length - PREFIX_LENGTH};
-    Intrinsic found = {INTRINSIC_UNKNOWN, 0, 0};
-    for (uint32_t length = MIN(name.length, sizeof op_table->spelling);
-         length > 0 && found.kind == INTRINSIC_UNKNOWN; length--)
-        if (length == name.length || name.bytes[length] == '.')
-            found = find_spelling(name, (uint16_t)length);
-    return found;
-}
-
-Op find_operation(String spelling) {
-    Op best = match(spelling, "rint", false) || match(spelling, "nearbyint", false) ? IR_ROUNDEVEN
-                                                                                    : IR_NONE;
-    for (unsigned op = IR_ADD; op < IR_OP_COUNT && best == IR_NONE; op++)
-        best = match(spelling, op_table[op].spelling, false) ? op : IR_NONE;
-    return best;
-}
 
 void refuse_signature_of(const IntrinsicCall *call) {
     BODY_FAIL(call->body, "this call does not have the signature of '%.*s'",
@@ -149,7 +59,7 @@ static ValueId build_operation(Body *body, Intrinsic intrinsic, String name, con
     ValueId id = build(&body->builder, op, call->result.type, arguments, call->parameter_count);
     Value *value = ir_value(function, id);
     if (op_is(op, PROPERTY_FAMILY)) {
-        uint32_t start = MIN(PREFIX_LENGTH + intrinsic.spelling_length + 1U, name.length);
+        uint32_t start = MIN(INTRINSIC_PREFIX_LENGTH + intrinsic.spelling_length + 1U, name.length);
         String rest = {name.bytes + start, name.length - start};
         value->intrinsic_name = arena_copy(function->arena, &rest, sizeof rest);
     } else if (op >= IR_MEMCPY && op <= IR_MEMSET_PATTERN && call->parameter_count == 4) {
@@ -231,6 +141,7 @@ static ValueId derive(const IntrinsicCall *call, Intrinsic intrinsic) {
     switch (intrinsic.kind) {
     case INTRINSIC_GRID_HEADER: return load_from_grid_header(call, intrinsic.code);
     case INTRINSIC_LOAD_RELATIVE: return load_relative(call);
+    case INTRINSIC_BUFFER: return derive_buffer_access(call);
     case INTRINSIC_IMAGE: return derive_image_access(call);
     case INTRINSIC_FIXED_POINT: return derive_fixed_point(call);
     case INTRINSIC_FLOAT_ENVIRONMENT: return derive_float_environment(call);
@@ -248,7 +159,6 @@ ValueId body_intrinsic(Body *body, Intrinsic intrinsic, String name, const Signa
                            result, count,          call->parameters, arguments};
     switch (intrinsic.kind) {
     case INTRINSIC_OPERATION: return build_operation(body, intrinsic, name, call, arguments);
-    case INTRINSIC_BUFFER: return body_buffer_access(body, name, call, arguments);
     case INTRINSIC_HINT: return result == TYPE_VOID ? NO_VALUE : ir_undef(function, result);
     case INTRINSIC_FIRST_ARGUMENT:
         if (count && call->parameters[0].type == result)

@@ -16,11 +16,11 @@ typedef enum {
     INTRINSIC_OBJECT_SIZE,
     INTRINSIC_FROM_HALF_BITS,
     INTRINSIC_TO_HALF_BITS,
-    INTRINSIC_BUFFER,
     INTRINSIC_READ_REGISTER,
     INTRINSIC_WRITE_REGISTER,
     INTRINSIC_ATOMIC, // An atomicrmw, from before LLVM had it for this operation.
     // These have a file each: read/derived.h.
+    INTRINSIC_BUFFER,
     INTRINSIC_FIXED_POINT,
     INTRINSIC_IMAGE,
     INTRINSIC_FLOAT_ENVIRONMENT,
@@ -33,6 +33,10 @@ typedef struct {
     uint16_t code; // The Op or AtomicOp.
     uint16_t spelling_length;
 } Intrinsic;
+
+enum {
+    INTRINSIC_PREFIX_LENGTH = sizeof "llvm." - 1
+};
 
 static inline bool is_intrinsic_name(String name) {
     return string_starts_with(name, "llvm.");
@@ -58,8 +62,5 @@ _Noreturn void refuse_intrinsic_name(const Function *function, String name, Sour
 // instruction nor a result.
 ValueId body_intrinsic(Body *body, Intrinsic intrinsic, String name, const Signature *call,
                        const ValueId *arguments);
-// Its part for the buffer intrinsics.
-ValueId body_buffer_access(Body *body, String name, const Signature *call,
-                           const ValueId *arguments);
 
 #endif

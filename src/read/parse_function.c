@@ -1,4 +1,4 @@
-// A function's body: its blocks, and the names of its values.
+// A function's body: its blocks and statements, and the uses and definitions of its locals.
 #include "read/parser.h"
 
 enum {

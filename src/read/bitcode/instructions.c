@@ -159,7 +159,7 @@ static Built decode_phi(Decoder *decoder) {
     return with_flags(decoder, IR_PHI, body_phi(body, type, first));
 }
 
-// The size and the values of a switch's cases are written as their numbers, not as distances.
+// The size is written as its value's number, not as a distance.
 static ValueId decode_alloca(Decoder *decoder) {
     enum {
         LOW_ALIGNMENT_BITS = 5,
@@ -394,6 +394,7 @@ static void decode_indirect_branch(Decoder *decoder) {
     body_indirect_branch(&decoder->body, address, targets.items, targets.count);
 }
 
+// The values of the cases are written as their numbers, not as distances.
 static void decode_switch(Decoder *decoder) {
     Type type = take_sized_type(decoder);
     ValueId value = take_operand_of_type(decoder, type);
