@@ -26,13 +26,14 @@ static inline String text_between(const char *start, const char *end) {
     return (String){start, (uint32_t)(end - start)};
 }
 
-// Of a word that is not empty. It is a macro so that the keywords' slots are known beforehand.
+// The hash of a word that is not empty, from four of its bytes and its length. It is a macro so
+// that the keywords' own are known beforehand.
+#define BYTE_AT(word, index) ((uint32_t)(uint8_t)(word)[index])
+#define SAMPLE_OF(word, length)                                                                    \
+    (BYTE_AT(word, 0) << 24 | BYTE_AT(word, (length) / 4) << 16 |                                  \
+     BYTE_AT(word, (length) / 2) << 8 | BYTE_AT(word, (length) - 1))
 #define KEYWORD_SLOT(word, length)                                                                 \
-    ((((uint32_t)(uint8_t)(word)[0] << 24 | (uint32_t)(uint8_t)(word)[(length) / 4] << 16 |        \
-       (uint32_t)(uint8_t)(word)[(length) / 2] << 8 | (uint8_t)(word)[(length) - 1]) +             \
-      (uint32_t)(length)) *                                                                        \
-         UINT32_C(0x9E3779B1) >>                                                                   \
-     (32 - KEYWORD_SLOT_BITS))
+    ((SAMPLE_OF(word, length) + (uint32_t)(length)) * 0x9E3779B1U >> (32 - KEYWORD_SLOT_BITS))
 
 static const uint16_t keyword_slots[] = {
     0,
@@ -336,7 +337,7 @@ void lexer_advance(Lexer *lexer) {
 
 uint32_t lexer_skip_group(Lexer *lexer) {
     const char *opening = lexer->token.text.bytes;
-    char closing = (char)(*opening == '(' ? ')' : *opening == '[' ? ']' : '}');
+    char closing = strchr("()[]{}", *opening)[1];
     const char *at = opening + 1;
     for (uint32_t depth = 1; depth;) {
         unsigned length;

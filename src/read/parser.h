@@ -192,7 +192,7 @@ ValueId parse_constant_expression(Parser *parser);
 // otherwise stays where it is.
 
 bool accept_usual_type(Parser *parser, Type *type);
-// From the opcode up to the attachments. Returns NO_VALUE if it does not take the instruction.
+// From the opcode on. It may leave attachments. NO_VALUE if it does not take the instruction.
 ValueId accept_usual_instruction(Parser *parser, uint16_t *flags);
 // With their brackets. Pushes the values to the stack, and fills `parameters`.
 bool accept_usual_arguments(Parser *parser);

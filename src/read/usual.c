@@ -5,6 +5,7 @@
 // The rest of the parser is the authority, and words all errors: at anything unusual a shortcut
 // gives up, and the parser starts from the same token. A shortcut adds no instruction until it has
 // seen all the operands. tests/read/shortcuts.ll holds the two against each other.
+#include "ir/debug_info.h"
 #include "ir/print.h"
 #include "read/parser.h"
 
@@ -32,7 +33,7 @@ static ALWAYS_INLINE void need(Scanner *scanner, const char *text) {
 }
 
 static inline bool ends_word(char byte) {
-    return byte == ',' || byte == ' ' || byte == '\n' || byte == ')';
+    return byte == ',' || byte == ' ' || byte == '\n' || byte == ')' || byte == '>';
 }
 
 static ALWAYS_INLINE uint32_t scan_number(Scanner *scanner, uint32_t least, uint32_t most) {
@@ -128,7 +129,7 @@ static BlockId scan_block(Scanner *scanner) {
     return local->id;
 }
 
-static OUT_OF_LINE ValueId scan_constant(Scanner *scanner, Type type) {
+static OUT_OF_LINE ValueId scan_simple_constant(Scanner *scanner, Type type) {
     Parser *parser = scanner->parser;
     Function *function = parser->body.builder.function;
     if (take(scanner, "poison"))
@@ -154,12 +155,42 @@ static OUT_OF_LINE ValueId scan_constant(Scanner *scanner, Type type) {
     return give_up(scanner);
 }
 
+static ValueId scan_element(Scanner *scanner, Type vector) {
+    if (scan_scalar_type(scanner) != type_element(vector))
+        return give_up(scanner);
+    need(scanner, " ");
+    return scan_simple_constant(scanner, type_element(vector));
+}
+
+// After "splat (" or "<". If the instruction is read again, this is left over, in no block.
+static OUT_OF_LINE ValueId scan_vector(Scanner *scanner, Type type, bool is_splat) {
+    Parser *parser = scanner->parser;
+    uint32_t first = parser->stack.count;
+    ValueId element = scan_element(scanner, type);
+    vec_push(parser->scratch, &parser->stack, element);
+    for (unsigned i = 1; i < type_length(type) && element; i++) {
+        if (!is_splat) {
+            need(scanner, ", ");
+            element = scan_element(scanner, type);
+        }
+        vec_push(parser->scratch, &parser->stack, element);
+    }
+    parser->stack.count = first;
+    if (!element || !(is_splat ? take(scanner, ")") : take(scanner, ">")))
+        return give_up(scanner);
+    return body_aggregate(&parser->body, type, parser->stack.items + first, type_length(type));
+}
+
 // With the space before it.
 static ValueId scan_value(Scanner *scanner, Type type) {
     if (take(scanner, " %"))
         return scan_local(scanner, type);
     need(scanner, " ");
-    return scan_constant(scanner, type);
+    if (type_length(type) && take(scanner, "<"))
+        return scan_vector(scanner, type, false);
+    if (type_length(type) && take(scanner, "splat ("))
+        return scan_vector(scanner, type, true);
+    return scan_simple_constant(scanner, type);
 }
 
 static inline ValueId scan_typed_value(Scanner *scanner) {
@@ -209,9 +240,23 @@ static OUT_OF_LINE bool go_back(const Scanner *scanner) {
     return false;
 }
 
-// Takes the parser to the token after the last operand, or else back to the start.
-static bool end_operands(const Scanner *scanner) {
+// Takes a last attachment such as ", !dbg !7", if an earlier instruction has had it.
+static inline void scan_known_location(Scanner *scanner) {
     Parser *parser = scanner->parser;
+    Scanner ahead = *scanner;
+    if (!take(&ahead, ", !dbg !"))
+        return;
+    uint32_t location = int_map_get(&parser->debug_locations, scan_number(&ahead, 0, UINT32_MAX));
+    if (location && *ahead.at == '\n') {
+        set_source_location(parser->module, parser->body.builder.position, location);
+        scanner->at = ahead.at;
+    }
+}
+
+// Takes the parser to the token after the last operand, or else back to the start.
+static bool end_operands(Scanner *scanner) {
+    Parser *parser = scanner->parser;
+    scan_known_location(scanner);
     bool has_attachment = attachment_follows(scanner->at);
     if (!has_attachment && *scanner->at != '\n')
         return go_back(scanner);

@@ -41,6 +41,7 @@ tail:
   %6 = tail call <4 x float> @llvm.fabs.v4f32(<4 x float> %v)
   %7 = shufflevector <4 x float> %6, <4 x float> %v, <2 x i32> <i32 7, i32 poison>
   %8 = fptrunc <2 x float> %7 to <2 x half>
+  %sum = fadd <2 x float> <float 1.0, float poison>, splat (float -2.500000e-01)
   %9 = bitcast <2 x half> %8 to <2 x bfloat>
   %10 = fpext float %z to double
   ret <2 x half> %8
