@@ -54,6 +54,16 @@ const char *number_name(FieldKind kind) {
     return number_table[kind].name;
 }
 
+FieldRange stored_fields(Opcode opcode) {
+    if (opcode_is_valu(opcode))
+        return (FieldRange){FIELD_CLAMP, FIELD_OFFSET};
+    if (opcode == OP_ATOMIC_FENCE) // Its ordering and scope are operands.
+        return (FieldRange){FIELD_TRAITS, FIELD_KIND_COUNT};
+    if (opcode_is_salu(opcode) || opcode_format(opcode) == FORMAT_PSEUDO)
+        return (FieldRange){0};
+    return (FieldRange){FIELD_OFFSET, FIELD_KIND_COUNT};
+}
+
 bool number_has_spare_bits(FieldKind kind) {
     return kind == FIELD_MODIFIERS || kind == FIELD_OP_SEL || kind == FIELD_FLAG ||
            kind == FIELD_CACHE || kind == FIELD_FENCE_SCOPE || kind == FIELD_DPP8_INACTIVE ||

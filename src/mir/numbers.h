@@ -11,6 +11,14 @@ void set_number(const Chip *chip, Inst *inst, Field field, int64_t value);
 bool number_has_spare_bits(FieldKind kind);
 const char *number_name(FieldKind kind);
 
+typedef struct {
+    FieldKind first;
+    FieldKind end;
+} FieldRange;
+
+// The fields that an Inst with this opcode has a place for, and so a comment may name.
+FieldRange stored_fields(Opcode opcode);
+
 // A constant as MIR writes it in a slot, and the reverse.
 int64_t constant_to_number(const Inst *inst, Operand constant, Slot slot);
 Operand constant_from_number(const Chip *chip, int64_t number, Slot slot);

@@ -331,10 +331,8 @@ static void print_comment(Line *line, const Layout *layout, uint64_t suffixes) {
         if (inst_sources(inst)[i].modifiers ||
             (i == 0 && inst->def_count && inst_defs(inst)->modifiers))
             comment_on_field(line, layout, (Field){FIELD_MODIFIERS, (uint8_t)i, 0});
-    unsigned first = is_valu ? FIELD_CLAMP : FIELD_OFFSET;
-    if (inst->opcode == OP_ATOMIC_FENCE) // Its ordering and scope are operands.
-        first = FIELD_TRAITS;
-    for (unsigned kind = first; kind < (is_valu ? FIELD_OFFSET : FIELD_KIND_COUNT); kind++)
+    FieldRange kinds = stored_fields(inst->opcode);
+    for (unsigned kind = kinds.first; kind < kinds.end; kind++)
         comment_on_field(line, layout, (Field){(uint8_t)kind, 0, 0});
 }
 

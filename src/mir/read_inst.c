@@ -393,11 +393,11 @@ static void read_memory_operands(Reader *reader, String text, MemoryFields *memo
 
 // The field that a word of the comment names, as in "object=3" or "modifiers1=2".
 static Field field_of_comment(Reader *reader, const Inst *inst, String word) {
-    bool is_valu = opcode_is_valu(inst->opcode);
-    for (unsigned kind = is_valu ? FIELD_CLAMP : FIELD_OFFSET;
-         kind < (is_valu ? FIELD_OFFSET : FIELD_KIND_COUNT); kind++)
+    FieldRange kinds = stored_fields(inst->opcode);
+    for (unsigned kind = kinds.first; kind < kinds.end; kind++)
         if (string_is(word, number_name(kind)))
             return (Field){(uint8_t)kind, 0, 0};
+    bool is_valu = opcode_is_valu(inst->opcode);
     const char *modifiers = number_name(FIELD_MODIFIERS);
     unsigned index = word.length == strlen(modifiers) + 1
                          ? (unsigned)(word.bytes[word.length - 1] - '0')
