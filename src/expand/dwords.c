@@ -248,8 +248,10 @@ static ValueId half_from_dword(Expander *pass, ValueId dword, unsigned index) {
 static ValueId scalar_from_dwords(Expander *pass, Type type, const ValueId *dwords,
                                   unsigned first_bit) {
     unsigned width = type_bits(type);
-    if (type == TYPE_F16)
+    if (type == TYPE_F16 && first_bit % 16 == 0)
         return half_from_dword(pass, dwords[first_bit / 32], first_bit / 16 % 2);
+    if (type == TYPE_F16) // At an odd byte, as in a packed structure.
+        return half_from_dword(pass, bits_at(pass, dwords, first_bit, width), 0);
     if (width > 64) {
         unsigned count = type_dwords(type);
         ValueId *own = new_values(pass, count);
