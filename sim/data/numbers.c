@@ -29,7 +29,6 @@ const NumberFormat number_formats[F64 + 1] = {
 };
 
 enum {
-    DOUBLE_FRACTION_BITS = 52,
     FLOAT8_SIGN = 0x80,
     FP8_NAN = 0x7F,
     BF8_INFINITY = 0x7C,

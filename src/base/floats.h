@@ -4,6 +4,11 @@
 
 #include "base/common.h"
 
+enum {
+    DOUBLE_FRACTION_BITS = 52,
+    DOUBLE_EXPONENT_BIAS = 1023,
+};
+
 static inline uint32_t float_to_bits(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -26,6 +31,11 @@ static inline double double_from_bits(uint64_t bits) {
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+// It is 0 for a normal power of two, a zero or an infinity.
+static inline uint64_t double_fraction(double value) {
+    return double_to_bits(value) & low_bits(DOUBLE_FRACTION_BITS);
 }
 
 static inline float bfloat_to_float(uint16_t bits) {

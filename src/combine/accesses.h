@@ -9,10 +9,6 @@ enum {
     LOG2_DWORD_BYTES = 2,
 };
 
-static inline bool op_is_access(unsigned op) {
-    return op == IR_LOAD || op == IR_STORE || op == IR_ATOMIC_RMW || op == IR_CMPXCHG;
-}
-
 static inline bool space_is_global(unsigned space) {
     return space == SPACE_GLOBAL || space == SPACE_CONSTANT || space == SPACE_CONSTANT_32BIT;
 }

@@ -354,7 +354,7 @@ static void split_address(Splitter *splitter, Value *access) {
 }
 
 static Families find_families(AddressBuilder *builder) {
-    const Function *function = builder->folder.builder.function;
+    const Function *function = folder_function(&builder->folder);
     Families families = {0};
     if (!may_access_buffers(function) &&
         !(ir_may_have(function, IR_ICMP) && ir_may_have(function, IR_OR)))

@@ -24,7 +24,7 @@ typedef struct {
 
 // `room` is how many fields this part may add, and so also bounds the recursion.
 static void add_fields(AddressBuilder *builder, Index *index, ValueId id, unsigned room) {
-    const Value *value = ir_value(builder->folder.builder.function, id);
+    const Value *value = ir_value(folder_function(&builder->folder), id);
     if (value_is_constant(value) && value_signed(value) > 0) {
         index->constant |= (uint32_t)value->bits;
     } else if (value->op == IR_OR && room > 1 &&
@@ -42,7 +42,7 @@ static void add_fields(AddressBuilder *builder, Index *index, ValueId id, unsign
 
 // False if the compare is not of that kind.
 static bool match_bounds_check(AddressBuilder *builder, const Value *compare, BoundsCheck *check) {
-    const Function *function = builder->folder.builder.function;
+    const Function *function = folder_function(&builder->folder);
     if (!(compare->predicate & ICMP_SIGNED) || ir_operand(function, compare, 0)->type != TYPE_I32 ||
         !chip_has_opcode(function->chip, OP_V_SUB_I32))
         return false;
@@ -71,7 +71,7 @@ static uint64_t key_of_check(const BoundsCheck *check) {
 void count_bounds_check(AddressBuilder *builder, Families *families, const Value *compare) {
     BoundsCheck check;
     if (match_bounds_check(builder, compare, &check))
-        count_member(builder->folder.builder.function, families, key_of_check(&check),
+        count_member(folder_function(&builder->folder), families, key_of_check(&check),
                      check.index.constant);
 }
 
@@ -86,7 +86,7 @@ void share_bounds_check(AddressBuilder *builder, const Families *families, Value
         index = build_early(builder, IR_OR, index, check.index.fields[i], FLAG_DISJOINT);
     compare->operands[0] = build_early(builder, IR_SSUB_SAT, check.bound, index, 0);
     compare->operands[1] =
-        ir_constant(builder->folder.builder.function, TYPE_I32, check.index.constant);
+        ir_constant(folder_function(&builder->folder), TYPE_I32, check.index.constant);
     compare->predicate = (uint8_t)predicate_swapped(check.predicate);
     compare->flags = 0;
 }

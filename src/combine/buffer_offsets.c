@@ -5,7 +5,6 @@
 #include "ir/buffer.h"
 
 enum {
-    IMMEDIATE_MASK = 0xFFF, // What every chip's instruction can hold.
     // In the words of a resource: the stride and swizzling; the lane's index, and how gfx10 and
     // later check the range.
     STRIDE_BITS = 16,
@@ -35,14 +34,14 @@ static bool has_lane_offset(const AddressBuilder *builder, const Value *access) 
 void count_buffer_offset(AddressBuilder *builder, Families *families, const Value *access) {
     if (!has_lane_offset(builder, access))
         return;
-    const Function *function = builder->folder.builder.function;
+    const Function *function = folder_function(&builder->folder);
     AddressSum sum = find_integer_sum(builder, take_offset_apart(function, access).real);
     count_member(function, families, key_of_terms(&sum), (uint32_t)sum.constant);
 }
 
 // Whether this offset and all above it are out of range.
 static bool is_beyond_buffer(AddressBuilder *builder, const Value *access, uint64_t offset) {
-    const Function *function = builder->folder.builder.function;
+    const Function *function = folder_function(&builder->folder);
     const Value *resource = ir_operand(function, access, BUFFER_OPERAND_RESOURCE);
     if (resource->op != IR_BUILD ||
         (buffer_form(function, access) & (BUFFER_HAS_INDEX | BUFFER_CONVERTS | BUFFER_SCALAR)) ||
@@ -60,25 +59,26 @@ static bool is_beyond_buffer(AddressBuilder *builder, const Value *access, uint6
 // The manuals leave open whether the range check sees a sum that has wrapped.
 static bool may_add_immediate(AddressBuilder *builder, const Value *access, const Value *choice,
                               ValueId offset, uint32_t immediate) {
-    if (access->access.offset + immediate > IMMEDIATE_MASK ||
+    if (access->access.offset + immediate > BUFFER_IMMEDIATE_MASK ||
         known_unsigned_max(known_bits(&builder->folder.known, offset)) + immediate > UINT32_MAX)
         return false;
     if (!choice)
         return true;
-    uint64_t masked = ir_operand(builder->folder.builder.function, choice, 2)->bits;
-    return masked <= UINT32_MAX - 2 * IMMEDIATE_MASK && is_beyond_buffer(builder, access, masked);
+    uint64_t masked = ir_operand(folder_function(&builder->folder), choice, 2)->bits;
+    return masked <= UINT32_MAX - 2 * BUFFER_IMMEDIATE_MASK &&
+           is_beyond_buffer(builder, access, masked);
 }
 
 void share_buffer_offset(AddressBuilder *builder, const Families *families, Value *access) {
     if (!has_lane_offset(builder, access))
         return;
-    MaskedOffset old = take_offset_apart(builder->folder.builder.function, access);
+    MaskedOffset old = take_offset_apart(folder_function(&builder->folder), access);
     AddressSum sum = find_integer_sum(builder, old.real);
     if (sum.count == 0 || !has_family(families, key_of_terms(&sum)))
         return;
     builder->folder.builder.position = access->position;
     ValueId base = build_short_sum(builder, &sum);
-    uint32_t immediate = sum.constant & IMMEDIATE_MASK;
+    uint32_t immediate = sum.constant & BUFFER_IMMEDIATE_MASK;
     ValueId offset = build_early_with_constant(builder, IR_ADD, base, sum.constant - immediate);
     if (may_add_immediate(builder, access, old.choice, offset, immediate))
         access->access.offset += (int32_t)immediate;

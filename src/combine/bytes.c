@@ -128,7 +128,7 @@ static bool has_intact_pair(const Function *function, const Value *value) {
 }
 
 static ValueId build_from_dwords(Folder *folder, const Value *vector) {
-    Function *function = folder->builder.function;
+    Function *function = folder_function(folder);
     unsigned count = vector->operand_count / 2;
     ValueId *dwords = NEW_ARRAY(function->scratch, ValueId, count);
     const ValueId *pair = vector->operands;
@@ -155,7 +155,7 @@ static bool raises_half(const Function *function, const Value *value) {
 }
 
 static ValueId raise_half(Folder *folder, const Value *shift) {
-    Byte low = origin_of(folder->builder.function, (Byte){shift->operands[0], 0});
+    Byte low = origin_of(folder_function(folder), (Byte){shift->operands[0], 0});
     return low.index ? fold_with_constant(folder, IR_AND, low.source, ~low_bits(16))
                      : fold_with_constant(folder, IR_SHL, low.source, 16);
 }

@@ -65,7 +65,7 @@ static uint32_t find_gate(const Function *function, BlockId id, BlockId *join) {
             if (may_change_memory(value))
                 return 0;
             if (value->op == IR_LOAD || value->op == IR_BUFFER_LOAD || value->op == IR_IMAGE_READ)
-                dwords += (type_bits(value->type) + 31) / 32;
+                dwords += type_dwords(value->type);
         }
     }
     return dwords;

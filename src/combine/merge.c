@@ -57,10 +57,6 @@ typedef struct {
     Uniformity uniformity; // Found when first needed.
 } Merger;
 
-static Type moved_type(const Function *function, const Value *access) {
-    return access->op == IR_STORE ? ir_operand(function, access, 1)->type : access->type;
-}
-
 static uint16_t shared_traits(const Value *access) {
     return access->access.traits & ~ACCESS_SIGN_EXTENDS;
 }
@@ -262,7 +258,7 @@ static void gather(Merger *merger, ValueId id) {
     for (uint32_t i = merger->group_count; i-- > 0;)
         if (gets_in_the_way(merger, &merger->groups[i], access, &location))
             close_group(merger, i);
-    Type type = moved_type(function, access);
+    Type type = accessed_type(function, access);
     if (type_is_pointer(type) && type_is_vector(type))
         return;
     Group *group = group_for(merger, access, &location);
@@ -272,18 +268,15 @@ static void gather(Merger *merger, ValueId id) {
              (Member){id, (int32_t)location.offset, location.size, group->members.count});
 }
 
-static Type dwords_type(uint32_t bytes) {
-    return vector_type(TYPE_I32, bytes > DWORD_BYTES ? bytes / DWORD_BYTES : 0);
-}
-
 static ValueId dword_of(Folder *folder, ValueId dwords, uint32_t index) {
-    return type_is_vector(ir_type(folder->builder.function, dwords))
+    return type_is_vector(ir_type(folder_function(folder), dwords))
                ? fold_extract(folder, dwords, index)
                : dwords;
 }
 
 static ValueId join_dwords(Folder *folder, const ValueId *dwords, uint32_t bytes) {
-    return bytes > DWORD_BYTES ? fold_build(folder, dwords_type(bytes), dwords) : dwords[0];
+    return bytes > DWORD_BYTES ? fold_build(folder, dwords_type(bytes / DWORD_BYTES), dwords)
+                               : dwords[0];
 }
 
 static ValueId build_access(Merger *merger, const Run *run, ValueId stored) {
@@ -297,8 +290,9 @@ static ValueId build_access(Merger *merger, const Run *run, ValueId stored) {
     ValueId operands[] = {fold_offset(&merger->folder, ir_resolve(function, run->base),
                                       (int64_t)run->members->offset - immediate, 0),
                           stored};
-    ValueId id = build(&merger->folder.builder, lowest->op,
-                       stored ? TYPE_VOID : dwords_type(run->bytes), operands, stored ? 2 : 1);
+    ValueId id =
+        build(&merger->folder.builder, lowest->op,
+              stored ? TYPE_VOID : dwords_type(run->bytes / DWORD_BYTES), operands, stored ? 2 : 1);
     ir_value(function, id)->access = (Access){.offset = immediate,
                                               .traits = shared_traits(lowest),
                                               .object = lowest->access.object,
@@ -308,7 +302,7 @@ static ValueId build_access(Merger *merger, const Run *run, ValueId stored) {
 
 static ValueId extract_field(Folder *folder, ValueId dword, unsigned start, unsigned width,
                              bool is_signed) {
-    Function *function = folder->builder.function;
+    Function *function = folder_function(folder);
     if (start + width == 32)
         return fold_with_constant(folder, is_signed ? IR_ASHR : IR_LSHR, dword, start);
     if (start == 0 && !is_signed)
@@ -358,7 +352,7 @@ static ValueId join_bytes(Folder *folder, ValueId low, ValueId high) {
     enum {
         PERMUTE_LOW_BYTES = 0x0C0C0400
     };
-    Function *function = folder->builder.function;
+    Function *function = folder_function(folder);
     if (chip_has_opcode(function->chip, OP_V_PERM_B32) &&
         !value_is_constant(ir_value(function, low)) &&
         !value_is_constant(ir_value(function, high)) &&
@@ -397,7 +391,7 @@ static void build_store(Merger *merger, const Run *run) {
         ValueId value = stored_value(merger, member);
         if (type_is_pointer(ir_type(merger->function, value)))
             value = fold_cast(folder, IR_PTRTOINT, integer_type(member->size * 8), value);
-        value = fold_cast(folder, IR_BITCAST, dwords_type(member->size), value);
+        value = fold_cast(folder, IR_BITCAST, dwords_type(member->size / DWORD_BYTES), value);
         for (uint32_t i = 0; i < member->size / DWORD_BYTES; i++)
             dwords[count++] = dword_of(folder, value, i);
         member++;

@@ -5,10 +5,6 @@
 #include "isa/opcode.h"
 #include "opt/fold.h"
 
-enum {
-    NARROW_FACTOR_BITS = 24
-};
-
 typedef struct {
     Function *function;
     Folder folder;
@@ -91,9 +87,9 @@ static void contract(Combiner *combiner, Value *sum) {
 static ValueId uncut_factor(const Function *function, ValueId id) {
     const Value *value = ir_value(function, id);
     if (value->op == IR_AND &&
-        value_is(ir_operand(function, value, 1), low_bits(NARROW_FACTOR_BITS)))
+        value_is(ir_operand(function, value, 1), low_bits(MUL24_FACTOR_BITS)))
         return value->operands[0];
-    if (value->op != IR_ASHR || !value_is(ir_operand(function, value, 1), 32 - NARROW_FACTOR_BITS))
+    if (value->op != IR_ASHR || !value_is(ir_operand(function, value, 1), 32 - MUL24_FACTOR_BITS))
         return id;
     const Value *raised = ir_operand(function, value, 0);
     return raised->op == IR_SHL && raised->operands[1] == value->operands[1] ? raised->operands[0]
@@ -107,8 +103,8 @@ static void narrow_multiply(Combiner *combiner, ValueId id) {
     Known left = known_bits(&combiner->folder.known, multiply->operands[0]);
     Known right = known_bits(&combiner->folder.known, multiply->operands[1]);
     bool is_unsigned =
-        MAX(known_unsigned_bits(left), known_unsigned_bits(right)) <= NARROW_FACTOR_BITS;
-    if (!is_unsigned && MAX(known_signed_bits(left), known_signed_bits(right)) > NARROW_FACTOR_BITS)
+        MAX(known_unsigned_bits(left), known_unsigned_bits(right)) <= MUL24_FACTOR_BITS;
+    if (!is_unsigned && MAX(known_signed_bits(left), known_signed_bits(right)) > MUL24_FACTOR_BITS)
         return;
     if (is_divergent_on_demand(function, &combiner->uniformity, id)) {
         ir_set_op(function, multiply, is_unsigned ? IR_HW_MUL_U24 : IR_HW_MUL_I24);

@@ -437,8 +437,8 @@ static void fill_phi(Packer *packer, const PackedPhi *phi) {
     Builder *builder = &packer->folder.builder;
     Value *packed = ir_value(function, phi->packed);
     for (uint32_t i = 0; i < packed->operand_count; i++) {
-        builder->block = ir_block(function, packed->block)->predecessors.items[i];
-        ValueId terminator = vec_pop(&ir_block(function, builder->block)->body);
+        BlockId source = ir_block(function, packed->block)->predecessors.items[i];
+        ValueId terminator = builder_reopen_block(builder, source);
         packed->operands[i] = build_operand(packer, phi->pair, i);
         builder_place(builder, terminator);
     }

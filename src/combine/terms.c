@@ -1,17 +1,12 @@
 #include "combine/terms.h"
 
+#include "opt/index.h"
+
 enum {
     MAX_DEPTH = 10,
     MAX_VISITS = 48,
     MAX_POINTER_STEPS = 8,
 };
-
-// How a value gets to the pointer's width, and so which overflow would change the address.
-typedef enum {
-    EXTENSION_NONE,
-    EXTENSION_SIGN,
-    EXTENSION_ZERO,
-} Extension;
 
 typedef struct {
     AddressBuilder *builder;
@@ -28,9 +23,10 @@ static BlockId block_of(const Function *function, ValueId id) {
 
 // Returns the terminator that it took off the block, if any.
 static ValueId reopen_block(AddressBuilder *builder, BlockId block) {
+    if (block != builder->open_block)
+        return builder_reopen_block(&builder->folder.builder, block);
     builder->folder.builder.block = block;
-    IndexList *body = &ir_block(builder->folder.builder.function, block)->body;
-    return block == builder->open_block ? NO_VALUE : vec_pop(body);
+    return NO_VALUE;
 }
 
 static ValueId close_block(AddressBuilder *builder, ValueId terminator, ValueId result) {
@@ -43,7 +39,7 @@ static ValueId close_block(AddressBuilder *builder, ValueId terminator, ValueId 
 // Both operands dominate the access, so the one in the later block is dominated by the other.
 ValueId build_early(AddressBuilder *builder, Op op, ValueId left, ValueId right, unsigned flags) {
     Folder *folder = &builder->folder;
-    const Function *function = folder->builder.function;
+    const Function *function = folder_function(folder);
     ValueId terminator =
         reopen_block(builder, MAX(block_of(function, left), block_of(function, right)));
     return close_block(builder, terminator,
@@ -52,13 +48,13 @@ ValueId build_early(AddressBuilder *builder, Op op, ValueId left, ValueId right,
 }
 
 ValueId build_early_with_constant(AddressBuilder *builder, Op op, ValueId left, uint64_t right) {
-    Function *function = builder->folder.builder.function;
+    Function *function = folder_function(&builder->folder);
     Type type = integer_type(type_bits(ir_type(function, left)));
     return build_early(builder, op, left, ir_constant(function, type, right), 0);
 }
 
 ValueId resize_early(AddressBuilder *builder, Op extension, Type type, ValueId operand) {
-    const Function *function = builder->folder.builder.function;
+    const Function *function = folder_function(&builder->folder);
     if (ir_type(function, operand) == type)
         return operand;
     ValueId terminator = reopen_block(builder, block_of(function, operand));
@@ -68,7 +64,7 @@ ValueId resize_early(AddressBuilder *builder, Op extension, Type type, ValueId o
 
 ValueId build_select_early(AddressBuilder *builder, ValueId condition, ValueId if_true,
                            ValueId constant) {
-    const Function *function = builder->folder.builder.function;
+    const Function *function = folder_function(&builder->folder);
     ValueId terminator =
         reopen_block(builder, MAX(block_of(function, condition), block_of(function, if_true)));
     return close_block(builder, terminator,
@@ -101,45 +97,33 @@ ValueId build_short_sum(AddressBuilder *builder, const AddressSum *sum) {
                : total;
 }
 
-static uint64_t extended(const Value *constant, Extension extension) {
-    return extension == EXTENSION_ZERO ? constant->bits : (uint64_t)value_signed(constant);
-}
-
-static bool is_exact(Walk *walk, const Value *value, Extension extension) {
-    KnownBits *known = &walk->builder->folder.known;
-    if (extension == EXTENSION_NONE && value->op != IR_OR)
-        return true;
-    return extension == EXTENSION_ZERO ? known_no_unsigned_wrap(known, value)
-                                       : known_no_signed_wrap(known, value);
-}
-
 // `value` may be new. `model` is an older value that varies in the same way.
-static void add_term(Walk *walk, ValueId value, ValueId model, Extension extension,
-                     uint64_t factor) {
+static void add_term(Walk *walk, ValueId value, ValueId model, IndexKind kind, uint64_t factor) {
     const Loops *loops = &walk->builder->loops;
     walk->sum.terms[walk->sum.count++] = (Term){
         .value = value,
-        .is_unsigned = extension == EXTENSION_ZERO,
+        .is_unsigned = kind == INDEX_UNSIGNED,
         .divergent = is_divergent(&walk->builder->uniformity, model),
         .loop_depth = loops->loops[loops->innermost[block_of(walk->function, model)]].depth,
         .factor = (int64_t)factor,
     };
 }
 
-static void collect(Walk *walk, ValueId id, Extension extension, uint64_t factor, unsigned depth);
+static void collect(Walk *walk, ValueId id, IndexKind kind, uint64_t factor, unsigned depth);
 
 // A sum is taken apart only if that frees a constant, or parts terms that vary differently.
-static bool collect_sum(Walk *walk, const Value *value, Extension extension, uint64_t factor,
+static bool collect_sum(Walk *walk, const Value *value, IndexKind kind, uint64_t factor,
                         unsigned depth) {
     AddressSum *sum = &walk->sum;
-    if (sum->count + walk->reserved + 2 > MAX_TERMS || !is_exact(walk, value, extension))
+    if (sum->count + walk->reserved + 2 > MAX_TERMS ||
+        !widens_exactly(&walk->builder->folder.known, value, kind))
         return false;
     uint32_t first = sum->count;
     uint64_t constant = sum->constant;
     walk->reserved++;
-    collect(walk, value->operands[0], extension, factor, depth + 1);
+    collect(walk, value->operands[0], kind, factor, depth + 1);
     walk->reserved--;
-    collect(walk, value->operands[1], extension, value->op == IR_SUB ? -factor : factor, depth + 1);
+    collect(walk, value->operands[1], kind, value->op == IR_SUB ? -factor : factor, depth + 1);
     bool of_use = sum->constant != constant;
     for (uint32_t i = first + 1; i < sum->count; i++)
         of_use |= sum->terms[i].divergent != sum->terms[first].divergent ||
@@ -150,7 +134,7 @@ static bool collect_sum(Walk *walk, const Value *value, Extension extension, uin
 }
 
 // Swizzled LDS addresses are x ^ constant. The bits that x cannot have are simply added.
-static bool collect_xor(Walk *walk, const Value *value, Extension extension, uint64_t factor,
+static bool collect_xor(Walk *walk, const Value *value, IndexKind kind, uint64_t factor,
                         unsigned depth) {
     const Value *mask = ir_operand(walk->function, value, 1);
     if (!walk->sum.root || !value_is_constant(mask) || value_signed(mask) < 0)
@@ -161,29 +145,29 @@ static bool collect_xor(Walk *walk, const Value *value, Extension extension, uin
         return false;
     walk->sum.constant += added * factor;
     if (added == mask->bits)
-        collect(walk, left, extension, factor, depth + 1);
+        collect(walk, left, kind, factor, depth + 1);
     else
         add_term(walk, build_early_with_constant(walk->builder, IR_XOR, left, mask->bits ^ added),
-                 left, extension, factor);
+                 left, kind, factor);
     return true;
 }
 
-static bool collect_parts(Walk *walk, const Value *value, Extension extension, uint64_t factor,
+static bool collect_parts(Walk *walk, const Value *value, IndexKind kind, uint64_t factor,
                           unsigned depth) {
     switch (value->op) {
     case IR_ADD:
     case IR_SUB:
-    case IR_OR: return collect_sum(walk, value, extension, factor, depth);
-    case IR_XOR: return collect_xor(walk, value, extension, factor, depth);
+    case IR_OR: return collect_sum(walk, value, kind, factor, depth);
+    case IR_XOR: return collect_xor(walk, value, kind, factor, depth);
     case IR_MUL:
     case IR_SHL: {
         const Value *right = ir_operand(walk->function, value, 1);
         if (!value_is_constant(right) ||
             (value->op == IR_SHL && right->bits >= type_bits(value->type)) ||
-            !is_exact(walk, value, extension))
+            !widens_exactly(&walk->builder->folder.known, value, kind))
             return false;
-        factor *= value->op == IR_SHL ? UINT64_C(1) << right->bits : extended(right, extension);
-        collect(walk, value->operands[0], extension, factor, depth + 1);
+        factor *= value->op == IR_SHL ? UINT64_C(1) << right->bits : widened_constant(right, kind);
+        collect(walk, value->operands[0], kind, factor, depth + 1);
         return true;
     }
     case IR_SEXT:
@@ -191,21 +175,21 @@ static bool collect_parts(Walk *walk, const Value *value, Extension extension, u
         if (ir_operand(walk->function, value, 0)->type != TYPE_I32)
             return false;
         if (type_bits(ir_type(walk->function, walk->sum.root)) == 64)
-            extension = value->op == IR_SEXT || (value->flags & FLAG_NON_NEGATIVE) ? EXTENSION_SIGN
-                                                                                   : EXTENSION_ZERO;
-        collect(walk, value->operands[0], extension, factor, depth + 1);
+            kind = value->op == IR_SEXT || (value->flags & FLAG_NON_NEGATIVE) ? INDEX_SIGNED
+                                                                              : INDEX_UNSIGNED;
+        collect(walk, value->operands[0], kind, factor, depth + 1);
         return true;
     default: return false;
     }
 }
 
-static void collect(Walk *walk, ValueId id, Extension extension, uint64_t factor, unsigned depth) {
+static void collect(Walk *walk, ValueId id, IndexKind kind, uint64_t factor, unsigned depth) {
     const Value *value = ir_value(walk->function, id);
     if (value_is_constant(value))
-        walk->sum.constant += extended(value, extension) * factor;
+        walk->sum.constant += widened_constant(value, kind) * factor;
     else if (depth == MAX_DEPTH || ++walk->visits > MAX_VISITS ||
-             !collect_parts(walk, value, extension, factor, depth))
-        add_term(walk, id, id, extension, factor);
+             !collect_parts(walk, value, kind, factor, depth))
+        add_term(walk, id, id, kind, factor);
 }
 
 static bool comes_before(const Term *a, const Term *b) {
@@ -241,16 +225,15 @@ uint64_t key_of_terms(const AddressSum *sum) {
 }
 
 AddressSum find_integer_sum(AddressBuilder *builder, ValueId integer) {
-    Walk walk = {.builder = builder, .function = builder->folder.builder.function};
-    collect(&walk, integer, EXTENSION_NONE, 1, 0);
+    Walk walk = {.builder = builder, .function = folder_function(&builder->folder)};
+    collect(&walk, integer, INDEX_WRAPS, 1, 0);
     sort_terms(&walk.sum);
     return walk.sum;
 }
 
 AddressSum find_address_sum(AddressBuilder *builder, ValueId pointer) {
-    const Function *function = builder->folder.builder.function;
+    const Function *function = folder_function(&builder->folder);
     Walk walk = {.builder = builder, .function = function, .sum = {.root = pointer}};
-    unsigned width = type_bits(ir_type(function, pointer));
     for (unsigned steps = 0; steps < MAX_POINTER_STEPS && walk.sum.count < MAX_TERMS; steps++) {
         const Value *step = ir_value(function, walk.sum.root);
         if (step->op != IR_PTRADD)
@@ -260,10 +243,7 @@ AddressSum find_address_sum(AddressBuilder *builder, ValueId pointer) {
         if (steps > 0 && !is_divergent(&builder->uniformity, walk.sum.root) &&
             !value_is_constant(index) && index->type != TYPE_I32)
             break;
-        Extension extension = step->flags & FLAG_UNSIGNED_INDEX ? EXTENSION_ZERO : EXTENSION_SIGN;
-        if (type_bits(index->type) >= width)
-            extension = EXTENSION_NONE;
-        collect(&walk, step->operands[1], extension, (uint64_t)step->scale, 0);
+        collect(&walk, step->operands[1], index_kind(function, step), (uint64_t)step->scale, 0);
         walk.sum.root = step->operands[0];
     }
     sort_terms(&walk.sum);

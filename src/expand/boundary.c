@@ -103,7 +103,7 @@ static ValueId carried_asm_input(Expander *pass, const Value *statement, uint32_
     Type type = type_of(pass, input);
     if (asm_inputs(statement->inline_asm)[index].is_lane_mask)
         return input;
-    if (type_is_integer(type) && !type_is_vector(type) && type_bits(type) < 32 && type != TYPE_I16)
+    if (type_is_scalar_integer(type) && type_bits(type) < 32 && type != TYPE_I16)
         return resize(pass, type == TYPE_I1 ? IR_ZEXT : IR_SEXT, TYPE_I32, input);
     return carried_operand(pass, statement, input);
 }

@@ -6,7 +6,6 @@ enum {
     RESOURCE_DWORDS = 4,
     STRIDE_SHIFT = 16,
     MAX_PIECE_BYTES = 16,
-    IMMEDIATE_MASK = 0xFFF, // What every chip's instruction can hold.
 };
 
 ValueId expand_buffer_resource(Expander *pass, const Value *value) {
@@ -42,8 +41,9 @@ static void split_offset(Expander *pass, Value *access) {
     }
     if (!value_is_constant(constant))
         return;
-    access->access.offset = (int32_t)(constant->bits & IMMEDIATE_MASK);
-    *offset = with_constant(pass, IR_ADD, varying, constant->bits & ~(uint64_t)IMMEDIATE_MASK);
+    access->access.offset = (int32_t)(constant->bits & BUFFER_IMMEDIATE_MASK);
+    *offset =
+        with_constant(pass, IR_ADD, varying, constant->bits & ~(uint64_t)BUFFER_IMMEDIATE_MASK);
 }
 
 // Loads into `dwords`, or stores from there.
@@ -70,7 +70,7 @@ static unsigned next_piece_bytes(const Expander *pass, const Value *access, unsi
 }
 
 static void move_bytes(Expander *pass, const Value *access, Type type, ValueId *dwords) {
-    unsigned total = (type_bits(type) + 7) / 8;
+    unsigned total = type_bytes(type);
     if (total % 4 == 3)
         refuse_operation(pass, access, type);
     for (unsigned done = 0; done < total;) {

@@ -259,7 +259,7 @@ ValueId expand_reduction(Expander *pass, const Value *value) {
 ValueId expand_first_nonzero(Expander *pass, const Value *value) {
     ValueId vector = value->operands[0];
     Type type = type_of(pass, vector);
-    if (!type_is_vector(type) || !type_is_integer(value->type) || type_is_vector(value->type))
+    if (!type_is_vector(type) || !type_is_scalar_integer(value->type))
         refuse_operation(pass, value, type);
     ValueId index = integer_constant(pass, value->type, type_length(type));
     for (unsigned i = type_length(type); i-- > 0;) {

@@ -84,14 +84,6 @@ static inline bool type_is_carried(Type type) {
     return type_class(type) == CLASS_PLAIN || type == TYPE_I16 || type_is_tuple(type);
 }
 
-static inline unsigned type_dwords(Type type) {
-    return (type_bits(type) + 31) / 32;
-}
-
-static inline Type dwords_type(unsigned count) {
-    return vector_type(TYPE_I32, count > 1 ? count : 0);
-}
-
 static inline Value *value_of(const Expander *pass, ValueId id) {
     return ir_value(pass->function, id);
 }
@@ -273,6 +265,8 @@ ValueId expand_float(Expander *pass, const Value *value); // Also of the packed 
 // A float select as a minimum or maximum, if it is one.
 ValueId select_as_extremum(Expander *pass, const Value *select);
 ValueId expand_float_division(Expander *pass, const Value *value);
+// Of floats, to 2.5 units in the last place. In float_division.c too.
+ValueId divide_without_denormals(Expander *pass, ValueId numerator, ValueId divisor);
 ValueId expand_square_root(Expander *pass, const Value *value); // In float_division.c too.
 ValueId expand_integer(Expander *pass, const Value *value);
 ValueId expand_pointer(Expander *pass, const Value *value);

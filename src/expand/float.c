@@ -1,5 +1,6 @@
 // Float operations other than division, roots and the transcendental functions. bfloat, and half
 // where the chip cannot compute in it, go through float and are rounded back after each operation.
+#include "base/floats.h"
 #include "expand/emit.h"
 #include "ir/float_bound.h"
 
@@ -8,8 +9,6 @@
 enum {
     SIGN_OF_HALF = 0x8000,
     INFINITE_HALF = 0x7c00,
-    DOUBLE_FRACTION_BITS = 52,
-    DOUBLE_EXPONENT_BIAS = 1023,
     MAX_QUIETNESS_DEPTH = 3,
 };
 

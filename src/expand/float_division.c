@@ -56,7 +56,8 @@ static ValueId kept_exponent(Expander *pass, ValueId scaled, ValueId original) {
 }
 
 static ValueId divide_correctly(Expander *pass, const Value *value) {
-    bool flushes = value->type == TYPE_F32 && !surely_keeps_f32_denormals(pass->function->global);
+    bool flushes =
+        value->type == TYPE_F32 && !surely_keeps_denormals(pass->function->global, TYPE_F32);
     unsigned flags = flushes ? FLAG_KEEPS_DENORMALS : 0;
     ValueId divisor = member_of(pass, scale_for_division(pass, value, false), 0);
     ValueId scaled = scale_for_division(pass, value, true);
@@ -113,19 +114,22 @@ static ValueId divide_approximately(Expander *pass, const Value *value) {
     return refine(pass, quotient, value->operands[0], value->operands[1], reciprocal, 0);
 }
 
+// A huge divisor is scaled down first, since its reciprocal would be flushed to zero.
+ValueId divide_without_denormals(Expander *pass, ValueId numerator, ValueId divisor) {
+    ValueId is_huge = compare_with_float(pass, FCMP_OGT, unary(pass, IR_FABS, divisor), 0x1p96);
+    ValueId scale = choose_float(pass, TYPE_F32, is_huge, 0x1p-32, 1);
+    ValueId reciprocal = unary(pass, IR_HW_RCP, binary(pass, IR_FMUL, divisor, scale));
+    return binary(pass, IR_FMUL, binary(pass, IR_FMUL, numerator, reciprocal), scale);
+}
+
 // Good to 2.5 units, or to one for a reciprocal. The operands are scaled so that the hardware's
 // reciprocal meets no denormal.
 static ValueId divide_loosely(Expander *pass, const Value *value, bool by_reciprocal) {
     ValueId numerator = value->operands[0];
     ValueId divisor = value->operands[1];
-    if (!keeps_f32_denormals(pass)) {
-        if (by_reciprocal)
-            return times_reciprocal(pass, value, approximate_reciprocal(pass, value));
-        ValueId is_huge = compare_with_float(pass, FCMP_OGT, unary(pass, IR_FABS, divisor), 0x1p96);
-        ValueId scale = choose_float(pass, TYPE_F32, is_huge, 0x1p-32, 1);
-        ValueId reciprocal = unary(pass, IR_HW_RCP, binary(pass, IR_FMUL, divisor, scale));
-        return binary(pass, IR_FMUL, binary(pass, IR_FMUL, numerator, reciprocal), scale);
-    }
+    if (!keeps_f32_denormals(pass))
+        return by_reciprocal ? times_reciprocal(pass, value, approximate_reciprocal(pass, value))
+                             : divide_without_denormals(pass, numerator, divisor);
     ValueId reciprocal = unary(pass, IR_HW_RCP, fraction_of(pass, divisor));
     ValueId exponent = exponent_of(pass, divisor);
     if (by_reciprocal)
@@ -150,7 +154,7 @@ static ValueId constant_reciprocal(Expander *pass, const Value *division) {
     double number = value_float(divisor);
     double size = number < 0 ? -number : number;
     double limit = divisor->type == TYPE_F16 ? 0x1p14 : 0x1p126;
-    bool is_exact = (double_to_bits(number) & low_bits(52)) == 0;
+    bool is_exact = double_fraction(number) == 0;
     bool may_round = (division->flags & (FLAG_ARCP | FLAG_AFN)) ||
                      (divisor->type == TYPE_F32 && division->max_ulps >= 2.5F);
     if (!(size >= 1 / limit && size <= limit) || !(is_exact || may_round))
@@ -269,7 +273,7 @@ ValueId expand_square_root(Expander *pass, const Value *value) {
     ValueId root;
     if (is_loose)
         root = unary(pass, IR_HW_SQRT, number);
-    else if (is_float && surely_keeps_f32_denormals(pass->function->global))
+    else if (is_float && surely_keeps_denormals(pass->function->global, TYPE_F32))
         root = root_among_neighbours(pass, number);
     else
         root = root_by_iteration(pass, number);

@@ -37,15 +37,6 @@ static ValueId expand_clamped_inverse_root(Expander *pass, const Value *value) {
     return with_float(pass, IR_MAXNUM, with_float(pass, IR_MINNUM, root, largest), -largest);
 }
 
-// A huge divisor is scaled down first, since its reciprocal would be flushed to zero.
-static ValueId expand_fast_division(Expander *pass, const Value *value) {
-    ValueId divisor = value->operands[1];
-    ValueId is_huge = compare_with_float(pass, FCMP_OGT, unary(pass, IR_FABS, divisor), 0x1p96);
-    ValueId scale = choose_float(pass, TYPE_F32, is_huge, 0x1p-32, 1);
-    ValueId reciprocal = unary(pass, IR_HW_RCP, binary(pass, IR_FMUL, divisor, scale));
-    return binary(pass, IR_FMUL, scale, binary(pass, IR_FMUL, value->operands[0], reciprocal));
-}
-
 static ValueId lanes_where(Expander *pass, ValueId condition) {
     return emit_operation(pass, IR_BALLOT, integer_type(pass->chip->wave_size), &condition, 1, 0);
 }
@@ -192,7 +183,8 @@ ValueId expand_intrinsic(Expander *pass, const Value *value) {
         return emit_operation(pass, IR_ADDRSPACECAST, value->type, value->operands, 1,
                               FLAG_NON_NEGATIVE);
     case IR_RSQ_CLAMP: return expand_clamped_inverse_root(pass, value);
-    case IR_FAST_DIVISION: return expand_fast_division(pass, value);
+    case IR_FAST_DIVISION:
+        return divide_without_denormals(pass, value->operands[0], value->operands[1]);
     default: return expand_boundary(pass, value);
     }
 }

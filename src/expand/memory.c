@@ -103,16 +103,12 @@ void emit_store(Expander *pass, ValueId pointer, ValueId value, Access access) {
         place_access(pass, IR_STORE, TYPE_VOID, operands, access);
 }
 
-static uint32_t bytes_of(Type type) {
-    return (type_bits(type) + 7) / 8;
-}
-
 static bool is_legal_access(const Expander *pass, const Value *value, Type type, uint32_t limit) {
     if (value->access.narrow_bytes)
         return true;
     return !is_fat_pointer(pass, value->operands[0]) && type != TYPE_I1 && type != TYPE_I16 &&
-           type_is_carried(type) && bytes_of(type) <= limit &&
-           is_legal_piece(pass, value->operands[0], bytes_of(type), value->access);
+           type_is_carried(type) && type_bytes(type) <= limit &&
+           is_legal_piece(pass, value->operands[0], type_bytes(type), value->access);
 }
 
 // The address of a load or store, in a space that selection knows.
@@ -123,7 +119,7 @@ static ValueId usable_address(Expander *pass, const Value *value, Type type) {
         refuse_type(pass, "an access through a pointer", address_type);
     if (value->access.ordering != ORDERING_NONE &&
         (type_is_aggregate(type) || type_bits(type) > 64 ||
-         bytes_of(type) > UINT64_C(1) << value->access.log2_align))
+         type_bytes(type) > UINT64_C(1) << value->access.log2_align))
         refuse_type(pass, "an oversized or misaligned atomic access", type);
     if (type_address_space(address_type) == SPACE_CONSTANT_32BIT)
         return cast(pass, IR_ADDRSPACECAST, pointer_type(SPACE_CONSTANT), pointer);
@@ -152,7 +148,7 @@ static ValueId load_around(Expander *pass, const Value *load) {
     uint32_t skipped = (uint32_t)location.offset % 4;
     bool is_shared = base->op == IR_ARGUMENT ? global_is_kernel(pass->function->global)
                                              : base->operand_count == 0;
-    if (location.space != SPACE_CONSTANT || !is_shared || skipped + bytes_of(load->type) > 4 ||
+    if (location.space != SPACE_CONSTANT || !is_shared || skipped + type_bytes(load->type) > 4 ||
         known_trailing_zeros(known_bits(&pass->folder.known, location.base)) < 2)
         return NO_VALUE;
     ValueId address = fold_offset(&pass->folder, location.base, location.offset - skipped, 0);
@@ -173,8 +169,8 @@ ValueId expand_load(Expander *pass, const Value *value) {
         return ALREADY_LEGAL;
     if (type_is_aggregate(type))
         return load_members(pass, type, pointer, value->access);
-    return value_from_dwords(pass, type, load_dwords(pass, pointer, bytes_of(type), value->access),
-                             0);
+    return value_from_dwords(pass, type,
+                             load_dwords(pass, pointer, type_bytes(type), value->access), 0);
 }
 
 ValueId expand_store(Expander *pass, const Value *value) {
@@ -195,7 +191,7 @@ ValueId expand_store(Expander *pass, const Value *value) {
         }
     } else {
         const ValueId *dwords = dwords_of(pass, stored, type_bits(type) % 8 ? IR_ZEXT : IR_ANYEXT);
-        store_dwords(pass, pointer, dwords, bytes_of(type), value->access);
+        store_dwords(pass, pointer, dwords, type_bytes(type), value->access);
     }
     return no_result(pass);
 }
@@ -238,7 +234,7 @@ static ValueId load_argument(Expander *pass, Type type, ValueId segment, uint64_
     Access access = {.traits = ACCESS_UNCLOBBERED | ACCESS_INVARIANT,
                      .log2_align = LOG2_KERNARG_ALIGNMENT};
     const ValueId *dwords = load_dwords(pass, pointer_at(pass, segment, offset - skipped),
-                                        (uint32_t)round_up(skipped + bytes_of(type), 4),
+                                        (uint32_t)round_up(skipped + type_bytes(type), 4),
                                         access_at(access, offset - skipped));
     return value_from_dwords(pass, type, dwords, 8 * skipped);
 }

@@ -187,8 +187,8 @@ void finish_phis(Expander *pass) {
         const Value *phi = value_of(pass, pending->phi);
         builder->position = phi->position;
         for (uint32_t edge = 0; edge < phi->operand_count; edge++) {
-            builder->block = ir_block(pass->function, phi->block)->predecessors.items[edge];
-            ValueId terminator = vec_pop(&ir_block(pass->function, builder->block)->body);
+            BlockId source = ir_block(pass->function, phi->block)->predecessors.items[edge];
+            ValueId terminator = builder_reopen_block(builder, source);
             convert_incoming(pass, *pending, edge);
             builder_place(builder, terminator);
         }

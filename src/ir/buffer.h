@@ -37,6 +37,10 @@ enum {
     BUFFER_COMPONENTS_SHIFT = 7,
 };
 
+enum {
+    BUFFER_IMMEDIATE_MASK = 0xFFF // The offsets that every chip's instruction can hold.
+};
+
 // The `predicate` of an IR_LOAD_TO_LDS that was llvm.amdgcn.global.load.lds. Only for messages.
 enum {
     SPELLED_AS_GLOBAL_LOAD = 1

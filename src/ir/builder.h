@@ -22,6 +22,13 @@ typedef struct {
 // scratch arena.
 IndexList builder_rewrite_block(Builder *builder, BlockId block);
 
+// Directs the builder to the end of a finished block. It takes the terminator off and returns it,
+// for the caller to place again.
+static inline ValueId builder_reopen_block(Builder *builder, BlockId block) {
+    builder->block = block;
+    return vec_pop(&ir_block(builder->function, block)->body);
+}
+
 // Appends a value that exists already.
 static inline void builder_place(Builder *builder, ValueId id) {
     Function *function = builder->function;

@@ -180,8 +180,22 @@ static inline int64_t value_signed(const Value *constant) {
     return sign_extend(constant->bits, type_bits(constant->type));
 }
 
+// The result of an IR_ICMP of two constants.
+static inline bool icmp_holds(unsigned predicate, const Value *left, const Value *right) {
+    if (left->bits == right->bits)
+        return predicate & IF_EQUAL;
+    bool less = predicate & ICMP_SIGNED ? value_signed(left) < value_signed(right)
+                                        : left->bits < right->bits;
+    return predicate & (less ? IF_LESS : IF_GREATER);
+}
+
 // The number that a constant of a float type stands for.
 double value_float(const Value *constant);
+
+// What a load, a store or an atomic moves.
+static inline Type accessed_type(const Function *function, const Value *access) {
+    return access->op == IR_STORE ? ir_operand(function, access, 1)->type : access->type;
+}
 
 // Inline assembly that only computes has the properties of any other, and needs fewer.
 static inline bool value_is_asm_arithmetic(const Value *value) {

@@ -202,10 +202,12 @@ static inline const Global *module_global(const Module *module, GlobalId id) {
     return &module->globals.items[id];
 }
 
-// Whether the function can count on float denormals, both as operands and as results.
-static inline bool surely_keeps_f32_denormals(const Global *function) {
-    return function->attributes.f32_denormals == DENORMALS_KEPT &&
-           !function->attributes.caller_sets_denormals;
+// Whether the function can count on denormals of a float type, both as operands and as results.
+static inline bool surely_keeps_denormals(const Global *function, Type type) {
+    const FunctionAttributes *attributes = &function->attributes;
+    bool has_float_range = type == TYPE_F32 || type == TYPE_BF16;
+    DenormalMode mode = has_float_range ? attributes->f32_denormals : attributes->f16_f64_denormals;
+    return mode == DENORMALS_KEPT && !attributes->caller_sets_denormals;
 }
 
 static inline bool global_is_kernel(const Global *global) {

@@ -44,6 +44,19 @@ static inline bool op_is_intrinsic(unsigned op) {
     return op_table[op].signature[0] != '\0';
 }
 
+// One that reaches memory at the address in operand 0, as its `access` describes.
+static inline bool op_is_access(unsigned op) {
+    return op == IR_LOAD || op == IR_STORE || op == IR_ATOMIC_RMW || op == IR_CMPXCHG;
+}
+
+static inline bool op_is_copy(unsigned op) {
+    return op == IR_MEMCPY || op == IR_MEMMOVE;
+}
+
+static inline bool op_is_transfer(unsigned op) {
+    return op_is_copy(op) || op == IR_MEMSET;
+}
+
 // A predicate is the set of outcomes for which it holds.
 enum {
     IF_EQUAL = 1,

@@ -310,7 +310,7 @@ static void print_details(const Printer *printer, const Value *value) {
         print_type_of(printer, value->type);
     } else if ((value->op >= IR_LOAD && value->op <= IR_FENCE) || value->op == IR_MEMSET) {
         print_access(out, value);
-    } else if (value->op == IR_MEMCPY || value->op == IR_MEMMOVE) {
+    } else if (op_is_copy(value->op)) {
         print_access(out, value);
         buffer_printf(out, ", source align %" PRIu64, UINT64_C(1) << value->source_log2_align);
     } else if (value->op == IR_PTRADD) {

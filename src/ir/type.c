@@ -27,7 +27,7 @@ uint64_t type_member_offset(const TypeTable *table, Type type, uint64_t index) {
 }
 
 uint64_t type_store_size(const TypeTable *table, Type type) {
-    return type_is_aggregate(type) ? type_aggregate(table, type)->size : (type_bits(type) + 7) / 8;
+    return type_is_aggregate(type) ? type_aggregate(table, type)->size : type_bytes(type);
 }
 
 uint64_t type_allocated_size(const TypeTable *table, Type type) {
@@ -40,7 +40,7 @@ uint32_t type_alignment(const TypeTable *table, Type type) {
         return type_aggregate(table, type)->alignment;
     uint64_t size = MAX(type_store_size(table, type), 1);
     uint32_t natural = UINT32_C(1) << bit_length(size - 1);
-    return type_is_integer(type) && !type_is_vector(type) ? MIN(natural, 8) : natural;
+    return type_is_scalar_integer(type) ? MIN(natural, 8) : natural;
 }
 
 const Aggregate built_in_aggregates[BUILT_IN_AGGREGATES] = {

@@ -80,6 +80,18 @@ static inline bool type_is_pointer(Type type) {
     return type_kind(type) == KIND_POINTER;
 }
 
+static inline bool type_is_scalar_integer(Type type) {
+    return type_is_integer(type) && !type_is_vector(type);
+}
+
+static inline bool type_is_scalar_pointer(Type type) {
+    return type_is_pointer(type) && !type_is_vector(type);
+}
+
+static inline bool type_has_size(Type type) {
+    return type != TYPE_VOID && type != TYPE_OPAQUE;
+}
+
 static inline Type integer_type(unsigned width) {
     return SCALAR_TYPE(KIND_INTEGER, width);
 }
@@ -91,6 +103,11 @@ static inline Type pointer_type(unsigned space) {
 // A length of 0 gives the element type itself.
 static inline Type vector_type(Type element, unsigned length) {
     return element | length << VECTOR_LENGTH_SHIFT;
+}
+
+// An i32, or a vector of them.
+static inline Type dwords_type(unsigned count) {
+    return vector_type(TYPE_I32, count > 1 ? count : 0);
 }
 
 // The rest of the inline functions are for scalars and vectors only.
@@ -115,6 +132,15 @@ static inline unsigned type_element_bits(Type type) {
 
 static inline unsigned type_bits(Type type) {
     return type_element_bits(type) * MAX(type_length(type), 1);
+}
+
+// These two round up.
+static inline unsigned type_bytes(Type type) {
+    return (type_bits(type) + 7) / 8;
+}
+
+static inline unsigned type_dwords(Type type) {
+    return (type_bits(type) + 31) / 32;
 }
 
 typedef struct {

@@ -2,18 +2,6 @@
 
 #include "ir/print.h"
 
-static bool has_size(Type type) {
-    return type != TYPE_VOID && type != TYPE_OPAQUE;
-}
-
-static bool is_scalar_integer(Type type) {
-    return type_is_integer(type) && !type_is_vector(type);
-}
-
-static bool is_scalar_pointer(Type type) {
-    return type_is_pointer(type) && !type_is_vector(type);
-}
-
 static bool is_number(Type type) {
     return type_is_integer(type) || type_is_float(type) || type_is_pointer(type);
 }
@@ -23,7 +11,8 @@ static Type booleans_like(Type type) {
 }
 
 static bool cast_is_valid(unsigned op, Type from, Type to) {
-    if (!has_size(from) || !has_size(to) || type_is_aggregate(from) || type_is_aggregate(to))
+    if (!type_has_size(from) || !type_has_size(to) || type_is_aggregate(from) ||
+        type_is_aggregate(to))
         return false;
     if (op == IR_BITCAST)
         return type_bits(from) == type_bits(to);
@@ -63,13 +52,13 @@ static bool type_matches(char letter, Type type, Bindings *bindings) {
     switch (letter) {
     case 'I': return type_is_integer(type) && bind(&bindings->integer, type);
     case 'F': return type_is_float(type) && bind(&bindings->real, type);
-    case 'T': return has_size(type) && bind(&bindings->any, type);
+    case 'T': return type_has_size(type) && bind(&bindings->any, type);
     case 'b': return type == TYPE_I1;
     case 'h': return type == TYPE_I16;
     case 'i': return type == TYPE_I32;
     case 'l': return type == TYPE_I64;
     case 'f': return type == TYPE_F32;
-    case 'p': return is_scalar_pointer(type);
+    case 'p': return type_is_scalar_pointer(type);
     case 'v': return type == TYPE_VOID;
     default: return type != TYPE_OPAQUE;
     }
@@ -116,9 +105,10 @@ static bool result_is_valid(const Function *function, const Value *call) {
     case IR_MEMSET:
     case IR_MEMCPY:
     case IR_MEMMOVE:
-        return is_scalar_integer(ir_operand(function, call, 2)->type) &&
-               (call->op != IR_MEMSET || is_scalar_integer(ir_operand(function, call, 1)->type));
-    case IR_POWI: return is_scalar_integer(ir_operand(function, call, 1)->type);
+        return type_is_scalar_integer(ir_operand(function, call, 2)->type) &&
+               (call->op != IR_MEMSET ||
+                type_is_scalar_integer(ir_operand(function, call, 1)->type));
+    case IR_POWI: return type_is_scalar_integer(ir_operand(function, call, 1)->type);
     case IR_PTRMASK:
         return type_is_pointer(first) &&
                type_length(ir_operand(function, call, 1)->type) == type_length(first);
@@ -137,7 +127,8 @@ static bool result_is_valid(const Function *function, const Value *call) {
         return type_element_bits(call->type) <= 64 && type_element_bits(call->type) >= 16 &&
                !type_is_vector(call->type) && !type_is_vector(first);
     case IR_HW_CVT_PKRTZ: return call->type == vector_type(TYPE_F16, 2);
-    case IR_MAKE_BUFFER_RESOURCE: return is_scalar_integer(ir_operand(function, call, 2)->type);
+    case IR_MAKE_BUFFER_RESOURCE:
+        return type_is_scalar_integer(ir_operand(function, call, 2)->type);
     default: return !op_is(call->op, PROPERTY_FAMILY) || call->intrinsic_name;
     }
 }
@@ -176,7 +167,7 @@ static bool members_are_valid(const Function *function, const Value *whole) {
 
 static bool member_is_valid(const Function *function, Type whole, const Value *index, Type member) {
     const TypeTable *types = &function->module->types;
-    if (!is_scalar_integer(index->type))
+    if (!type_is_scalar_integer(index->type))
         return false;
     if (type_is_vector(whole))
         return member == type_element(whole);
@@ -191,7 +182,7 @@ static bool atomic_type_is_valid(const Value *value) {
                (value->type == TYPE_V2I16 && value->predicate == ATOMIC_FADD);
     if (value->predicate == ATOMIC_XCHG)
         return is_number(value->type);
-    return value->predicate < ATOMIC_OP_COUNT && is_scalar_integer(value->type);
+    return value->predicate < ATOMIC_OP_COUNT && type_is_scalar_integer(value->type);
 }
 
 static bool ordering_is_valid(unsigned op, unsigned ordering) {
@@ -203,9 +194,9 @@ static bool ordering_is_valid(unsigned op, unsigned ordering) {
 
 static const char *check_access(const Value *value, Type address, Type moved) {
     Access access = value->access;
-    if (!is_scalar_pointer(address))
+    if (!type_is_scalar_pointer(address))
         return "the address must be a pointer";
-    if (!has_size(moved) || (access.ordering && type_is_aggregate(moved)))
+    if (!type_has_size(moved) || (access.ordering && type_is_aggregate(moved)))
         return "it cannot move this type";
     if (access.narrow_bytes && (moved != TYPE_I32 || access.narrow_bytes > 2))
         return "a narrow access moves one or two bytes of an i32";
@@ -216,7 +207,7 @@ static bool call_is_valid(const Function *function, const Value *call) {
     if (call->call && call->call->registers)
         return call->operand_count == call->call->parameter_count + 1;
     if (!call->call || call->operand_count != call->call->parameter_count + 1 ||
-        !is_scalar_pointer(ir_operand(function, call, 0)->type))
+        !type_is_scalar_pointer(ir_operand(function, call, 0)->type))
         return false;
     for (uint32_t i = 1; i < call->operand_count; i++)
         if (ir_operand(function, call, i)->type != call->call->parameters[i - 1].type)
@@ -232,14 +223,14 @@ static bool switch_is_valid(const Function *function, const Value *value, Type t
             constant->type != type || value->case_targets[i - 1] >= successors)
             return false;
     }
-    return is_scalar_integer(type);
+    return type_is_scalar_integer(type);
 }
 
 static bool phi_is_valid(const Function *function, const Value *phi) {
     for (uint32_t i = 0; i < phi->operand_count; i++)
         if (ir_operand(function, phi, i)->type != phi->type)
             return false;
-    return has_size(phi->type);
+    return type_has_size(phi->type);
 }
 
 static bool pointer_sum_is_valid(Type type, Type pointer, Type index) {
@@ -266,14 +257,14 @@ static const char *check_memory_or_control(const Function *function, const Value
                    : "the operation does not work on this type";
     case IR_CMPXCHG:
         return count == 3 && types[1] == type && types[2] == type &&
-                       (is_scalar_integer(type) || is_scalar_pointer(type))
+                       (type_is_scalar_integer(type) || type_is_scalar_pointer(type))
                    ? check_access(value, types[0], type)
                    : "it needs two integers or pointers";
     case IR_FENCE:
         return RULE(value->access.ordering >= ORDERING_ACQUIRE, "it must acquire or release");
     case IR_ALLOCA:
         return RULE(type == pointer_type(SPACE_PRIVATE) && is_power_of_two(value->slot.alignment) &&
-                        (count == 0 || (count == 1 && is_scalar_integer(types[0]))),
+                        (count == 0 || (count == 1 && type_is_scalar_integer(types[0]))),
                     "it needs an alignment and an integer count, and gives a private pointer");
     case IR_CALL: return RULE(call_is_valid(function, value), "it does not fit its signature");
     case IR_INLINE_ASM:

@@ -141,10 +141,6 @@ static bool has_qualifier(const Parameter *parameter, const char *qualifier) {
     return false;
 }
 
-static bool is_scalar_pointer(Type type) {
-    return type_is_pointer(type) && !type_is_vector(type);
-}
-
 // The kind of an OpenCL object that is passed as a handle, or NULL.
 static const char *handle_kind(const Parameter *parameter) {
     String base = parameter->source_base_type;
@@ -165,7 +161,7 @@ static const char *value_kind(const Parameter *parameter) {
     Type type = kernarg_type(parameter);
     if (handle)
         return handle;
-    if (!is_scalar_pointer(type))
+    if (!type_is_scalar_pointer(type))
         return "by_value";
     return type == pointer_type(SPACE_LOCAL) ? "dynamic_shared_pointer" : "global_buffer";
 }
@@ -176,7 +172,7 @@ static const char *address_space_name(const Parameter *parameter) {
         [SPACE_LOCAL] = "local",  [SPACE_CONSTANT] = "constant", [SPACE_PRIVATE] = "private",
     };
     Type type = kernarg_type(parameter);
-    if (!is_scalar_pointer(type) || handle_kind(parameter) ||
+    if (!type_is_scalar_pointer(type) || handle_kind(parameter) ||
         type_address_space(type) >= COUNT_OF(names))
         return NULL;
     return names[type_address_space(type)];

@@ -148,7 +148,7 @@ bool location_is_constant(const Function *function, const Location *location) {
 bool may_change_location(const Function *function, const Value *instruction,
                          const Location *location) {
     Op op = instruction->op;
-    bool is_access = op == IR_LOAD || op == IR_STORE || op == IR_ATOMIC_RMW || op == IR_CMPXCHG;
+    bool is_access = op_is_access(op);
     bool synchronises = op == IR_FENCE || op == IR_BARRIER || op == IR_WAVE_BARRIER ||
                         (is_access && instruction->access.ordering > ORDERING_MONOTONIC);
     if ((!synchronises && !op_is(op, PROPERTY_WRITES_MEMORY)) ||
@@ -160,7 +160,7 @@ bool may_change_location(const Function *function, const Value *instruction,
     Location written;
     if (is_access && op != IR_LOAD)
         written = locate_access(function, instruction);
-    else if (op == IR_MEMCPY || op == IR_MEMMOVE || op == IR_MEMSET)
+    else if (op_is_transfer(op))
         written = locate_pointer(function, instruction->operands[0], UNKNOWN_SIZE);
     else if (op == IR_BUFFER_STORE || op == IR_BUFFER_ATOMIC || op == IR_IMAGE_UPDATE)
         return spaces_may_overlap(location->space, SPACE_GLOBAL);

@@ -10,7 +10,7 @@ enum {
 };
 
 void note_loop_header(AvailableLoads *loads) {
-    vec_push(loads->folder->builder.function->scratch, &loads->writes, NO_VALUE);
+    vec_push(folder_function(loads->folder)->scratch, &loads->writes, NO_VALUE);
 }
 
 static ValueId read_constant_variable(Function *function, const Value *load) {
@@ -35,7 +35,7 @@ static ValueId read_constant_variable(Function *function, const Value *load) {
 }
 
 static bool is_unchanged(const AvailableLoads *loads, const Value *load, uint32_t first_write) {
-    const Function *function = loads->folder->builder.function;
+    const Function *function = folder_function(loads->folder);
     if (first_write == loads->writes.count || (load->access.traits & ACCESS_INVARIANT))
         return true;
     Location location = load->op == IR_BUFFER_LOAD
@@ -59,7 +59,7 @@ static bool is_plain_bits(Type type) {
 
 static ValueId reuse(AvailableLoads *loads, const Value *load, Sighting *sighting) {
     Folder *folder = loads->folder;
-    const Function *function = folder->builder.function;
+    const Function *function = folder_function(folder);
     const Value *earlier = ir_value(function, sighting->access);
     bool is_store = earlier->op == IR_STORE;
     ValueId content = is_store ? earlier->operands[1] : sighting->access;
@@ -76,7 +76,7 @@ static ValueId reuse(AvailableLoads *loads, const Value *load, Sighting *sightin
 }
 
 static Sighting *sighting_in(AvailableLoads *loads, IntMap *places, uint64_t address) {
-    Arena *scratch = loads->folder->builder.function->scratch;
+    Arena *scratch = folder_function(loads->folder)->scratch;
     uint32_t *place = int_map_slot(scratch, places, address);
     if (!*place) {
         vec_push(scratch, &loads->sightings, (Sighting){0});
@@ -92,7 +92,7 @@ static bool load_alike(const Value *a, const Value *b) {
 
 // A store to a buffer says nothing, since its place may be out of range.
 static ValueId note_buffer_load(AvailableLoads *loads, ValueId id) {
-    const Function *function = loads->folder->builder.function;
+    const Function *function = folder_function(loads->folder);
     const Value *load = ir_value(function, id);
     uint64_t hash = (uint32_t)load->access.offset;
     for (uint32_t i = 0; i < BUFFER_OPERAND_DATA; i++)
@@ -107,7 +107,7 @@ static ValueId note_buffer_load(AvailableLoads *loads, ValueId id) {
 }
 
 ValueId note_memory_instruction(AvailableLoads *loads, ValueId id) {
-    Function *function = loads->folder->builder.function;
+    Function *function = folder_function(loads->folder);
     const Value *value = ir_value(function, id);
     if (value->op == IR_BUFFER_LOAD && access_is_plain(value))
         return note_buffer_load(loads, id);

@@ -23,16 +23,8 @@ typedef struct {
     VEC(Piece) pieces;
 } Planner;
 
-static bool is_transfer(const Value *value) {
-    return value->op == IR_MEMCPY || value->op == IR_MEMMOVE || value->op == IR_MEMSET;
-}
-
-static Type accessed_type(const Function *function, const Value *access) {
-    return access->op == IR_STORE ? ir_operand(function, access, 1)->type : access->type;
-}
-
 uint64_t accessed_bytes(const Function *function, const Value *access) {
-    if (is_transfer(access))
+    if (op_is_transfer(access->op))
         return ir_operand(function, access, 2)->bits;
     return type_store_size(&function->module->types, accessed_type(function, access));
 }
@@ -95,7 +87,7 @@ static bool follow_use(Planner *planner, ValueId id, uint32_t index, Slot *slot)
         return true;
     }
     bool is_simple;
-    if (is_transfer(user))
+    if (op_is_transfer(user->op))
         is_simple = value_is_constant(ir_operand(function, user, 2)) &&
                     accessed_bytes(function, user) <= MAX_TRANSFER_BYTES &&
                     value_is(ir_operand(function, user, 3), false);
@@ -122,13 +114,13 @@ static void follow_uses(Planner *planner, const IndexList *users) {
 
 static void add_indexed_piece(Slot *slot, uint32_t offset, Type type) {
     Type element = type_element(type);
-    uint32_t size = piece_size(element);
+    uint32_t size = type_bytes(element);
     if (type_is_pointer(element) || type_bits(element) != 8 * size)
         element = integer_type(8 * size);
     if (!slot->indexed_type)
         slot->indexed_type = element;
     slot->indexed_accesses += MAX(type_length(type), 1);
-    slot->stays |= piece_size(slot->indexed_type) != size || !is_power_of_two(size) ||
+    slot->stays |= type_bytes(slot->indexed_type) != size || !is_power_of_two(size) ||
                    (offset | slot->strides | slot->size) % size != 0;
 }
 
@@ -166,14 +158,14 @@ static void add_access(Planner *planner, const Value *access, ValueId address, b
         pointer.offset > (pointer.is_indexed ? MAX_SLOT_BYTES : (int64_t)(slot->size - size)) ||
         (pointer.is_indexed && !takes_indexed)) {
         slot->stays = true;
-    } else if (!is_transfer(access)) {
+    } else if (!op_is_transfer(access->op)) {
         add_pieces(planner, slot, pointer, accessed_type(planner->function, access), 0);
     } else {
         for (uint32_t done = 0; done < size;) {
             Type type = transfer_piece(done, (uint32_t)size);
             add_pieces(planner, slot, pointer, type, 0);
-            done += piece_size(type);
-            pointer.offset += (int32_t)piece_size(type);
+            done += type_bytes(type);
+            pointer.offset += (int32_t)type_bytes(type);
         }
     }
 }
@@ -185,8 +177,8 @@ static void cut_evenly(Slot *slot, uint32_t offset, uint32_t size, uint32_t step
 
 // A vector stays in one cell unless something cuts it; then it falls into its elements.
 static bool cut_vector(const Piece *piece) {
-    uint32_t size = piece_size(piece->type);
-    uint32_t step = piece_size(type_element(piece->type));
+    uint32_t size = type_bytes(piece->type);
+    uint32_t step = type_bytes(type_element(piece->type));
     bool is_cut = false;
     bool lacks_cut = false;
     for (uint32_t inside = 1; inside < size; inside++) {
@@ -205,12 +197,12 @@ static void make_cuts(Planner *planner) {
             continue;
         slot->cut_before = NEW_ARRAY(planner->function->scratch, bool, slot->size + 1);
         cut_evenly(slot, 0, slot->size,
-                   slot->indexed_type ? piece_size(slot->indexed_type) : slot->size);
+                   slot->indexed_type ? type_bytes(slot->indexed_type) : slot->size);
     }
     VEC_FOR_EACH (piece, &planner->pieces)
         if (!piece->slot->stays)
-            cut_evenly(piece->slot, piece->offset, piece_size(piece->type),
-                       piece_size(piece->type));
+            cut_evenly(piece->slot, piece->offset, type_bytes(piece->type),
+                       type_bytes(piece->type));
     for (bool changed = true; changed;) {
         changed = false;
         VEC_FOR_EACH (piece, &planner->pieces)
@@ -220,7 +212,7 @@ static void make_cuts(Planner *planner) {
 }
 
 static bool can_be_indexed(const Slot *slot) {
-    uint32_t step = piece_size(slot->indexed_type);
+    uint32_t step = type_bytes(slot->indexed_type);
     uint32_t count = slot->size / step;
     if (count > MAX_INDEXED_CELLS || slot->size > MAX_INDEXED_BYTES ||
         (uint64_t)count * slot->indexed_accesses > MAX_INDEXED_COST)
@@ -250,10 +242,10 @@ static void choose_types(Planner *planner) {
         if (piece->slot->stays)
             continue;
         const uint32_t *cell_at = piece->slot->cell_at + piece->offset;
-        uint32_t size = piece_size(piece->type);
+        uint32_t size = type_bytes(piece->type);
         Type type = cells[cell_at[0]].size == size ? piece->type : type_element(piece->type);
         for (uint32_t i = cell_at[0]; i <= cell_at[size - 1]; i++) {
-            bool fills = cells[i].size == piece_size(type);
+            bool fills = cells[i].size == type_bytes(type);
             if (!cells[i].type && fills)
                 cells[i].type = type;
             else if (!cells[i].type || (cells[i].type != type && type_bits(cells[i].type) % 8 != 0))
@@ -274,7 +266,7 @@ CellPlan plan_cells(const Function *function, bool takes_indexed) {
     VEC_FOR_EACH (id, &planner.plan.accesses) {
         const Value *access = ir_value(function, *id);
         add_access(&planner, access, access->operands[0], takes_indexed);
-        if (is_transfer(access))
+        if (op_is_transfer(access->op))
             add_access(&planner, access, access->operands[1], takes_indexed);
     }
     make_cuts(&planner);

@@ -54,11 +54,6 @@ static inline const Slot *promoted_slot(const CellPlan *plan, ValueId id) {
     return slot->stays ? NULL : slot;
 }
 
-// The bytes that a scalar or a vector takes.
-static inline uint32_t piece_size(Type type) {
-    return (type_bits(type) + 7) / 8;
-}
-
 // A memcpy or memset moves dwords, and then bytes. This is the type of the piece at `offset`.
 static inline Type transfer_piece(uint32_t offset, uint32_t length) {
     return length - offset >= 4 ? TYPE_I32 : TYPE_I8;

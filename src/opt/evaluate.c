@@ -6,7 +6,6 @@
 #include "opt/rules.h"
 
 enum {
-    DOUBLE_EXPONENT_BIAS = 1023,
     MAX_LDEXP_STEP = 300, // Takes no float or half beyond the normal range of a double.
 };
 
@@ -15,14 +14,6 @@ static uint64_t reverse_units(uint64_t bits, unsigned width, unsigned unit) {
     for (unsigned at = 0; at < width; at += unit)
         reversed = reversed << unit | (bits >> at & low_bits(unit));
     return reversed;
-}
-
-static bool integer_holds(unsigned predicate, const Value *left, const Value *right) {
-    if (left->bits == right->bits)
-        return predicate & IF_EQUAL;
-    bool less = predicate & ICMP_SIGNED ? value_signed(left) < value_signed(right)
-                                        : left->bits < right->bits;
-    return predicate & (less ? IF_LESS : IF_GREATER);
 }
 
 static uint64_t divide(Op op, const Value *left, const Value *right) {
@@ -64,7 +55,7 @@ static bool compute_integer(const Function *function, const Value *value, uint64
     case IR_AND: *result = a & b; break;
     case IR_OR: *result = a | b; break;
     case IR_XOR: *result = a ^ b; break;
-    case IR_ICMP: *result = integer_holds(value->predicate, left, right); break;
+    case IR_ICMP: *result = icmp_holds(value->predicate, left, right); break;
     case IR_FREEZE:
     case IR_TRUNC:
     case IR_ZEXT:
@@ -134,11 +125,8 @@ double least_normal(Type type) {
 static bool is_dependable(const Function *function, Type type, double number) {
     if (number != number)
         return false;
-    const FunctionAttributes *attributes = &function->global->attributes;
-    bool has_float_range = type == TYPE_F32 || type == TYPE_BF16;
-    DenormalMode mode = has_float_range ? attributes->f32_denormals : attributes->f16_f64_denormals;
-    bool are_kept = mode == DENORMALS_KEPT && !attributes->caller_sets_denormals;
-    return are_kept || number == 0 || magnitude(number) >= least_normal(type);
+    return surely_keeps_denormals(function->global, type) || number == 0 ||
+           magnitude(number) >= least_normal(type);
 }
 
 static double round_to_integer(Op op, double number) {
@@ -186,8 +174,7 @@ static bool compute_float(const Function *function, const Value *value, const do
     case IR_FDIV: *result = b == 0 ? 0 : a / b; return b != 0;
     case IR_HW_RCP: // The chip is exact only for powers of two.
         *result = a == 0 ? 0 : 1 / a;
-        return a != 0 && !(double_to_bits(a) & low_bits(DOUBLE_FRACTION_BITS)) &&
-               magnitude(a) < 0x1p14 && magnitude(a) > 0x1p-14;
+        return a != 0 && double_fraction(a) == 0 && magnitude(a) < 0x1p14 && magnitude(a) > 0x1p-14;
     case IR_HW_FREXP_MANT:
         if (!is_finite_float(ir_operand(function, value, 0)))
             return false;

@@ -49,6 +49,10 @@ static inline Folder folder_new(Function *function, FoldMode mode) {
         .builder = {.function = function}, .known = {.function = function}, .mode = mode};
 }
 
+static inline Function *folder_function(const Folder *folder) {
+    return folder->builder.function;
+}
+
 // Makes room to number so many values, which saves growing step by step.
 void folder_reserve(Folder *folder, uint32_t count);
 

@@ -151,8 +151,8 @@ static void test_after_step(const Hoister *hoister, Folder *preheader) {
         ir_value(function, induction.next)->flags = 0; // The last step may wrap.
         ValueId bound =
             fold_with_constant(preheader, IR_ADD, induction.bound, (uint64_t)induction.step);
-        Builder latch = {function, hoister->shape.latch, branch->position};
-        ValueId terminator = vec_pop(&ir_block(function, latch.block)->body);
+        Builder latch = {.function = function, .position = branch->position};
+        ValueId terminator = builder_reopen_block(&latch, hoister->shape.latch);
         branch->operands[0] = build_compare(&latch, ir_operand(function, branch, 0)->predicate,
                                             induction.next, bound);
         builder_place(&latch, terminator);
@@ -187,8 +187,7 @@ void hoist_invariants(Function *function) {
                            .loops = &loops,
                            .dominators = &dominators,
                            .shape = loop_shape(function, &loops, loop)};
-        preheader.builder.block = hoister.shape.preheader;
-        ValueId branch = vec_pop(&ir_block(function, hoister.shape.preheader)->body);
+        ValueId branch = builder_reopen_block(&preheader.builder, hoister.shape.preheader);
         VEC_FOR_EACH (block, &hoister.shape.blocks)
             if (loops.innermost[*block] == loop)
                 hoist_from_block(&hoister, *block, &preheader);

@@ -156,45 +156,45 @@ static void use_stand_ins(const Rotator *rotator, BlockId id) {
     }
 }
 
-// Gives the headers to rotate successors without phis or other predecessors. False if there are no
-// such headers.
-static bool prepare(Rotator *rotator) {
-    Function *function = rotator->function;
-    IndexList headers = {0};
+typedef VEC(LoopShape) ShapeList;
+
+static ShapeList choose_loops(const Rotator *rotator) {
+    const Function *function = rotator->function;
+    ShapeList shapes = {0};
     for (LoopId loop = 1; loop < rotator->loops.count; loop++) {
         if (!is_worth_optimising(&rotator->loops, loop))
             continue;
         LoopShape shape = loop_shape(function, &rotator->loops, loop);
         if (should_rotate(function, &shape))
-            vec_push(function->scratch, &headers, shape.header);
+            vec_push(function->scratch, &shapes, shape);
     }
+    return shapes;
+}
+
+// Gives the headers successors without phis or other predecessors. Returns whether that took new
+// blocks.
+static bool split_edges_from_headers(Function *function, const ShapeList *shapes) {
     uint32_t block_count = function->blocks.count;
-    VEC_FOR_EACH (header, &headers) {
+    VEC_FOR_EACH (shape, shapes) {
         for (uint32_t side = 0; side < 2; side++) {
-            BlockId successor = ir_block(function, *header)->successors.items[side];
+            BlockId successor = ir_block(function, shape->header)->successors.items[side];
             if (ir_block(function, successor)->predecessors.count > 1 ||
                 ir_block(function, successor)->phis.count)
-                cfg_split_edge(function, *header, successor);
+                cfg_split_edge(function, shape->header, successor);
         }
     }
-    if (function->blocks.count != block_count) {
-        cfg_sort(function);
-        rotator->loops = find_loops(function);
-    }
-    return headers.count != 0;
+    return function->blocks.count != block_count;
 }
 
 void rotate_loops(Function *function) {
     Rotator rotator = {.function = function, .loops = find_normalised_loops(function)};
-    if (!prepare(&rotator))
+    ShapeList shapes = choose_loops(&rotator);
+    if (shapes.count == 0)
         return;
-    VEC(LoopShape) shapes = {0};
-    for (LoopId loop = 1; loop < rotator.loops.count; loop++) {
-        if (!is_worth_optimising(&rotator.loops, loop))
-            continue;
-        LoopShape shape = loop_shape(function, &rotator.loops, loop);
-        if (should_rotate(function, &shape))
-            vec_push(function->scratch, &shapes, shape);
+    if (split_edges_from_headers(function, &shapes)) {
+        cfg_sort(function);
+        rotator.loops = find_loops(function);
+        shapes = choose_loops(&rotator);
     }
     rotator.folder = folder_new(function, FOLD_GENERIC);
     rotator.value_count = function->value_count;

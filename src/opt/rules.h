@@ -10,10 +10,6 @@
 
 #include "opt/fold.h"
 
-enum {
-    DOUBLE_FRACTION_BITS = 52
-};
-
 // The least positive number of a float type that is not a denormal.
 double least_normal(Type type);
 
@@ -58,10 +54,6 @@ bool is_masked_by_gate(Folder *folder, ValueId id, Outcome outcome, ValueId cons
 ValueId skip_undemanded(Folder *folder, ValueId id, uint64_t demanded);
 // The constant that the known bits of the operation add up to, or NO_VALUE.
 ValueId constant_from_known_bits(Folder *folder, const Value *value);
-
-static inline Function *folder_function(const Folder *folder) {
-    return folder->builder.function;
-}
 
 static inline const Value *operand_of(const Folder *folder, const Value *user, uint32_t index) {
     return ir_operand(folder_function(folder), user, index);

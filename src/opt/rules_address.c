@@ -4,36 +4,12 @@
 //
 // A regrouped address keeps no flags: the new pointer in the middle need not be in bounds. Legal IR
 // is not regrouped, since the combiner chooses the final form of its addresses.
+#include "opt/index.h"
 #include "opt/rules.h"
 
 enum {
     MAX_INDEX_DEPTH = 6
 };
-
-// How an index gets to the pointer's width, and so which overflow would change the address.
-typedef enum {
-    INDEX_WRAPS, // It is as wide already, and none does.
-    INDEX_SIGNED,
-    INDEX_UNSIGNED,
-} IndexKind;
-
-static IndexKind index_kind(const Folder *folder, const Value *ptradd) {
-    if (type_bits(operand_of(folder, ptradd, 1)->type) >= type_bits(ptradd->type))
-        return INDEX_WRAPS;
-    return ptradd->flags & FLAG_UNSIGNED_INDEX ? INDEX_UNSIGNED : INDEX_SIGNED;
-}
-
-static uint64_t widened(const Value *constant, IndexKind kind) {
-    return kind == INDEX_UNSIGNED ? constant->bits : (uint64_t)value_signed(constant);
-}
-
-// Whether widening the result gives the same as widening the operands.
-static bool is_exact(Folder *folder, const Value *value, IndexKind kind) {
-    if (kind == INDEX_WRAPS && value->op != IR_OR)
-        return true;
-    return kind == INDEX_UNSIGNED ? known_no_unsigned_wrap(&folder->known, value)
-                                  : known_no_signed_wrap(&folder->known, value);
-}
 
 static bool is_sum(const Value *value) {
     return value->op == IR_ADD || value->op == IR_OR;
@@ -65,19 +41,20 @@ static bool has_constant_term(Folder *folder, const Value *index, IndexKind kind
                   has_constant_term(folder, operand_of(folder, index, 1), kind, depth + 1)) ||
                  ((is_sum(index) || is_scaling(folder, index)) &&
                   has_constant_term(folder, operand_of(folder, index, 0), kind, depth + 1));
-    return found && is_exact(folder, index, kind);
+    return found && widens_exactly(&folder->known, index, kind);
 }
 
 static bool is_constant_offset(const Folder *folder, const Value *value) {
     return value->op == IR_PTRADD && value->scale == 1 &&
            value_is_constant(operand_of(folder, value, 1)) &&
-           index_kind(folder, value) == INDEX_WRAPS;
+           index_kind(folder_function(folder), value) == INDEX_WRAPS;
 }
 
 static ValueId simplify_constant_index(Folder *folder, const Value *value) {
     const Value *base = operand_of(folder, value, 0);
     const Value *index = operand_of(folder, value, 1);
-    uint64_t bytes = widened(index, index_kind(folder, value)) * (uint64_t)value->scale;
+    uint64_t bytes = widened_constant(index, index_kind(folder_function(folder), value)) *
+                     (uint64_t)value->scale;
     unsigned flags = value->flags & ~(unsigned)FLAG_UNSIGNED_INDEX;
     if (value_is_constant(base))
         return constant_like(folder, value, base->bits + bytes);
@@ -98,14 +75,14 @@ static ValueId join_steps(Folder *folder, ValueId address, ValueId start) {
     const Value *first = operand_of(folder, second, 0);
     if (first->op != IR_PTRADD || first->operands[0] != start || first->scale != second->scale ||
         operand_of(folder, first, 1)->type != operand_of(folder, second, 1)->type ||
-        index_kind(folder, first) != index_kind(folder, second))
+        index_kind(folder_function(folder), first) != index_kind(folder_function(folder), second))
         return address;
     ValueId terms[] = {first->operands[1], second->operands[1]};
     Value sum = {.op = IR_ADD,
                  .type = operand_of(folder, first, 1)->type,
                  .operands = terms,
                  .operand_count = 2};
-    if (!is_exact(folder, &sum, index_kind(folder, first)))
+    if (!widens_exactly(&folder->known, &sum, index_kind(folder_function(folder), first)))
         return address;
     return fold_ptradd(folder, start, fold_binary(folder, IR_ADD, terms[0], terms[1], 0),
                        first->scale, first->flags & FLAG_UNSIGNED_INDEX);
@@ -132,14 +109,15 @@ static ValueId regroup(Folder *folder, const Value *value) {
             fold_ptradd(folder, base->operands[0], value->operands[1], value->scale, flags);
         return fold_offset(folder, moved, value_signed(operand_of(folder, base, 1)), 0);
     }
-    IndexKind kind = index_kind(folder, value);
+    IndexKind kind = index_kind(folder_function(folder), value);
     if ((!is_sum(index) && !is_scaling(folder, index)) ||
         !has_constant_term(folder, index, kind, 0))
         return NO_VALUE;
     if (is_sum(index))
         return split_sum(folder, value, index);
     const Value *factor = operand_of(folder, index, 1);
-    uint64_t times = index->op == IR_SHL ? UINT64_C(1) << factor->bits : widened(factor, kind);
+    uint64_t times =
+        index->op == IR_SHL ? UINT64_C(1) << factor->bits : widened_constant(factor, kind);
     return fold_ptradd(folder, value->operands[0], index->operands[0],
                        (int64_t)((uint64_t)value->scale * times), flags);
 }
@@ -162,7 +140,7 @@ ValueId simplify_ptradd(Folder *folder, const Value *value) {
                            is_unsigned ? flags | FLAG_UNSIGNED_INDEX : flags);
     }
     // One spelling for a non-negative index lets equal addresses meet, and sums with nsw be split.
-    if (index_kind(folder, value) == INDEX_UNSIGNED &&
+    if (index_kind(folder_function(folder), value) == INDEX_UNSIGNED &&
         known_non_negative(known_bits(&folder->known, value->operands[1])))
         return fold_ptradd(folder, value->operands[0], value->operands[1], value->scale,
                            value->flags & ~(unsigned)FLAG_UNSIGNED_INDEX);

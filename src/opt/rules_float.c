@@ -148,7 +148,7 @@ static ValueId simplify_fdiv(Folder *folder, const Value *value) {
     if (!value_is_constant(right))
         return cancel_negations(folder, value);
     double divisor = value_float(right);
-    bool is_exact = !(double_to_bits(divisor) & low_bits(DOUBLE_FRACTION_BITS));
+    bool is_exact = double_fraction(divisor) == 0;
     if ((!is_exact && !has_flags(value, FLAG_ARCP)) || !has_normal_reciprocal(value->type, divisor))
         return NO_VALUE;
     return fold_binary(folder, IR_FMUL, value->operands[0],
@@ -179,18 +179,11 @@ static ValueId simplify_fcmp(Folder *folder, const Value *value) {
                      (ValueId[]){negate(folder, value->operands[1]), left->operands[0]});
 }
 
-static bool keeps_denormals(const Folder *folder, Type type) {
-    const FunctionAttributes *attributes = &folder_function(folder)->global->attributes;
-    return !attributes->caller_sets_denormals &&
-           (type == TYPE_F32 ? attributes->f32_denormals : attributes->f16_f64_denormals) ==
-               DENORMALS_KEPT;
-}
-
 // The expansion has yet to deal with signalling NaNs. A select keeps a denormal in any mode, and
 // maxnum does not.
 ValueId select_float_bound(Folder *folder, const Value *select) {
     if (folder->mode != FOLD_GENERIC || (select->type != TYPE_F32 && select->type != TYPE_F16) ||
-        !keeps_denormals(folder, select->type))
+        !surely_keeps_denormals(folder_function(folder)->global, select->type))
         return NO_VALUE;
     FloatBound found = match_float_bound(folder_function(folder), select);
     return found.op == IR_NONE ? NO_VALUE

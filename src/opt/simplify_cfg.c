@@ -52,8 +52,8 @@ static bool fold_constant_branch(Function *function, BlockId block) {
 
 // Puts the instructions of `from` before the terminator of `to`, and leaves the former's own.
 static void move_body(Function *function, BlockId from, BlockId to) {
-    Builder builder = {.function = function, .block = to};
-    ValueId terminator = vec_pop(&ir_block(function, to)->body);
+    Builder builder = {.function = function};
+    ValueId terminator = builder_reopen_block(&builder, to);
     const IndexList *body = &ir_block(function, from)->body;
     for (uint32_t i = 0; i + 1 < body->count; i++)
         builder_place(&builder, body->items[i]);
@@ -103,7 +103,7 @@ static bool bypass_empty_successor(Function *function, BlockId id, uint32_t side
 }
 
 static unsigned dwords_of(Type type) {
-    return type_is_aggregate(type) ? TOO_COSTLY : (type_bits(type) + 31) / 32;
+    return type_is_aggregate(type) ? TOO_COSTLY : type_dwords(type);
 }
 
 static unsigned speculation_cost(const Value *value) {
@@ -275,9 +275,9 @@ static bool clear_way_between(Function *function, const Diamond *first, const Di
             ir_value(function, *id)->block = middle;
         return false;
     }
-    Builder early = {.function = function, .block = first->head};
+    Builder early = {.function = function};
     Builder late = {.function = function};
-    ValueId terminator = vec_pop(&ir_block(function, first->head)->body);
+    ValueId terminator = builder_reopen_block(&early, first->head);
     IndexList old = builder_rewrite_block(&late, middle);
     VEC_FOR_EACH (id, &old)
         builder_place(ir_value(function, *id)->block == middle ? &late : &early, *id);

@@ -57,14 +57,14 @@ static const Cell *cell_of(const Promoter *promoter, uint32_t id) {
 
 static ValueId gather_cells(Promoter *promoter, const Slot *slot) {
     ValueId cells[MAX_INDEXED_CELLS];
-    uint32_t count = slot->size / piece_size(slot->indexed_type);
+    uint32_t count = slot->size / type_bytes(slot->indexed_type);
     for (uint32_t i = 0; i < count; i++)
         cells[i] = variable_read(&promoter->variables, slot->cell_at[0] + i);
     return fold_build(&promoter->folder, vector_type(slot->indexed_type, count), cells);
 }
 
 static ValueId cell_index(Promoter *promoter, Place place) {
-    int32_t constant = place.offset / (int32_t)piece_size(place.slot->indexed_type);
+    int32_t constant = place.offset / (int32_t)type_bytes(place.slot->indexed_type);
     return fold_with_constant(&promoter->folder, IR_ADD, place.index, (uint64_t)constant);
 }
 
@@ -72,16 +72,16 @@ static bool goes_by_members(const Promoter *promoter, Place place, Type type) {
     if (type_is_aggregate(type) || !type_is_vector(type))
         return type_is_aggregate(type);
     return place.index ||
-           cell_of(promoter, place.slot->cell_at[place.offset])->size != piece_size(type);
+           cell_of(promoter, place.slot->cell_at[place.offset])->size != type_bytes(type);
 }
 
 static ValueId read_cells(Promoter *promoter, Place place, Type type) {
     Folder *folder = &promoter->folder;
     uint32_t first = place.slot->cell_at[place.offset];
-    uint32_t last = place.slot->cell_at[(uint32_t)place.offset + piece_size(type) - 1];
+    uint32_t last = place.slot->cell_at[(uint32_t)place.offset + type_bytes(type) - 1];
     if (first == last)
         return reinterpret(promoter, variable_read(&promoter->variables, first), type);
-    Type whole = integer_type(8 * piece_size(type));
+    Type whole = integer_type(8 * type_bytes(type));
     ValueId bits = ir_zero(promoter->function, whole);
     for (uint32_t cell = first; cell <= last; cell++) {
         ValueId part = reinterpret(promoter, variable_read(&promoter->variables, cell), whole);
@@ -111,7 +111,7 @@ static ValueId read_place(Promoter *promoter, Place place, Type type) {
 }
 
 static void write_cells(Promoter *promoter, Place place, ValueId content) {
-    uint32_t size = piece_size(ir_type(promoter->function, content));
+    uint32_t size = type_bytes(ir_type(promoter->function, content));
     uint32_t first = place.slot->cell_at[place.offset];
     uint32_t last = place.slot->cell_at[(uint32_t)place.offset + size - 1];
     if (first != last)
@@ -172,10 +172,10 @@ static ValueId read_source(Promoter *promoter, const Value *transfer, uint32_t o
 static void rewrite_transfer(Promoter *promoter, const Value *transfer) {
     ValueId pieces[MAX_TRANSFER_BYTES];
     uint32_t length = (uint32_t)accessed_bytes(promoter->function, transfer);
-    for (uint32_t at = 0; at < length; at += piece_size(transfer_piece(at, length)))
+    for (uint32_t at = 0; at < length; at += type_bytes(transfer_piece(at, length)))
         pieces[at] = read_source(promoter, transfer, at, transfer_piece(at, length));
     Place place = place_of(promoter, transfer->operands[0]);
-    for (uint32_t at = 0; at < length; at += piece_size(transfer_piece(at, length))) {
+    for (uint32_t at = 0; at < length; at += type_bytes(transfer_piece(at, length))) {
         if (place.slot)
             write_place(promoter, advanced(place, at), pieces[at]);
         else
@@ -192,7 +192,7 @@ static void derive_index(Promoter *promoter, ValueId id, const Slot *slot) {
         ValueId step = fold_resize(folder, value->flags & FLAG_UNSIGNED_INDEX ? IR_ZEXT : IR_SEXT,
                                    TYPE_I32, ir_resolve(promoter->function, value->operands[1]));
         step = fold_with_constant(folder, IR_MUL, step,
-                                  (uint64_t)(value->scale / piece_size(slot->indexed_type)));
+                                  (uint64_t)(value->scale / type_bytes(slot->indexed_type)));
         index = index ? fold_binary(folder, IR_ADD, index, step, 0) : step;
     }
     promoter->indices[id] = index;
@@ -211,7 +211,7 @@ static void rewrite_instruction(Promoter *promoter, ValueId id) {
         return;
     }
     ir_resolve_operands(function, value);
-    bool is_copy = value->op == IR_MEMCPY || value->op == IR_MEMMOVE;
+    bool is_copy = op_is_copy(value->op);
     Place place = value->operand_count ? place_of(promoter, value->operands[0]) : (Place){0};
     if (!place.slot && !(is_copy && promoted_slot(&promoter->plan, value->operands[1])))
         builder_place(&promoter->folder.builder, id);
@@ -245,7 +245,7 @@ static void declare_cells(Promoter *promoter, const Value *access, ValueId addre
 }
 
 static void declare_access(Promoter *promoter, const Value *access) {
-    if (access->op == IR_MEMCPY || access->op == IR_MEMMOVE)
+    if (op_is_copy(access->op))
         declare_cells(promoter, access, access->operands[1], false);
     declare_cells(promoter, access, access->operands[0], access->op != IR_LOAD);
 }

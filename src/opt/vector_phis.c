@@ -44,8 +44,8 @@ static BlockId match_vector(const Function *function, const Value *vector) {
 
 static ValueId build_incoming(Function *function, const Value *vector, BlockId predecessor,
                               uint32_t position) {
-    Builder builder = {function, predecessor, vector->position};
-    ValueId terminator = vec_pop(&ir_block(function, predecessor)->body);
+    Builder builder = {.function = function, .position = vector->position};
+    ValueId terminator = builder_reopen_block(&builder, predecessor);
     ValueId id = build(&builder, IR_BUILD, vector->type, vector->operands, vector->operand_count);
     builder_place(&builder, terminator);
     Value *incoming = ir_value(function, id);

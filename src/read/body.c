@@ -188,7 +188,7 @@ void body_switch(Body *body, ValueId value, BlockId otherwise, const Incoming *c
 }
 
 ValueId body_block_address(Body *body, Type type, uint32_t number) {
-    if (!type_is_pointer(type) || type_is_vector(type) || type_bits(type) > 64)
+    if (!type_is_scalar_pointer(type) || type_bits(type) > 64)
         BODY_FAIL(body, "the address of a block must be a pointer");
     ValueId bits = ir_constant(body->builder.function, integer_type(type_bits(type)), number);
     return body_cast(body, IR_INTTOPTR, bits, type);

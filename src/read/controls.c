@@ -8,7 +8,7 @@ enum {
 };
 
 static bool is_small_integer(Type type) {
-    return type_is_integer(type) && !type_is_vector(type) && type_bits(type) <= 64;
+    return type_is_scalar_integer(type) && type_bits(type) <= 64;
 }
 
 static ValueId load_control(Function *function, const Value *load) {
@@ -22,14 +22,6 @@ static ValueId load_control(Function *function, const Value *load) {
     for (unsigned bit = 0; control->contents && bit < type_bits(load->type); bit += 8)
         bits |= (uint64_t)control->contents[bit / 8] << bit;
     return ir_constant(function, load->type, bits);
-}
-
-static bool compares_true(unsigned predicate, const Value *left, const Value *right) {
-    bool is_less = predicate & ICMP_SIGNED ? value_signed(left) < value_signed(right)
-                                           : left->bits < right->bits;
-    if (left->bits == right->bits)
-        return predicate & IF_EQUAL;
-    return predicate & (is_less ? IF_LESS : IF_GREATER);
 }
 
 static ValueId fold_constants(Function *function, const Value *value) {
@@ -46,7 +38,7 @@ static ValueId fold_constants(Function *function, const Value *value) {
     case IR_AND: bits = left->bits & right->bits; break;
     case IR_OR: bits = left->bits | right->bits; break;
     case IR_XOR: bits = left->bits ^ right->bits; break;
-    case IR_ICMP: bits = compares_true(value->predicate, left, right); break;
+    case IR_ICMP: bits = icmp_holds(value->predicate, left, right); break;
     default: return NO_VALUE;
     }
     return ir_constant(function, value->type, bits);

@@ -37,7 +37,8 @@ Type limited_array_type(Module *module, IndexList *depths, Type element, uint64_
 }
 
 Type checked_vector_type(Failure *failure, Type element, uint64_t length, SourcePos position) {
-    if (length == 0 || !has_size(element) || type_is_aggregate(element) || type_is_vector(element))
+    if (length == 0 || !type_has_size(element) || type_is_aggregate(element) ||
+        type_is_vector(element))
         fail_at(failure, position, "a vector needs one or more integers, floats or pointers");
     return vector_type(element, (unsigned)length);
 }

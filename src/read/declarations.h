@@ -13,10 +13,6 @@ enum {
     MAX_ADDRESS_SPACE = MAX_TYPE_WIDTH,
 };
 
-static inline bool has_size(Type type) {
-    return type != TYPE_VOID && type != TYPE_OPAQUE;
-}
-
 // These give TYPE_OPAQUE if a member is. Named types can nest without nesting in the input, so
 // `depths` keeps each aggregate's depth. It starts empty.
 Type limited_struct_type(Module *module, IndexList *depths, const Type *members, uint32_t count,

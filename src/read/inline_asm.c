@@ -162,8 +162,7 @@ static void fit_type(const Reader *reader, AsmConstraint *constraint, Type type)
                        constraint->reg == REG_EXEC ||
                        (constraint->reg < REG_VCC && constraint->dwords == chip_mask_dwords(chip));
     constraint->is_lane_mask = type == TYPE_I1 && constraint->file == OPERAND_SGPR && may_be_mask;
-    unsigned dwords =
-        constraint->is_lane_mask ? chip_mask_dwords(chip) : (type_bits(type) + 31) / 32;
+    unsigned dwords = constraint->is_lane_mask ? chip_mask_dwords(chip) : type_dwords(type);
     if (constraint->reg != REG_NONE)
         fit_register(reader, constraint, dwords);
     constraint->dwords = (uint8_t)dwords;

@@ -65,7 +65,7 @@ static uint16_t trait_named(String name) {
 void attach_to_instruction(MetadataSource source, Attachment attachment, Value *instruction) {
     String name = attachment.name;
     unsigned op = instruction->op;
-    bool accesses = op == IR_LOAD || op == IR_STORE || op == IR_ATOMIC_RMW || op == IR_CMPXCHG;
+    bool accesses = op_is_access(op);
     if (accesses && string_is(name, "noalias.addrspace")) {
         if (excludes_private(items_of(source, attachment.node)))
             instruction->access.traits |= ACCESS_NOT_PRIVATE;

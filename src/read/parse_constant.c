@@ -241,7 +241,7 @@ ValueId parse_constant(Parser *parser, Type type) {
     switch (parser->lexer.token.kind) {
     case TOKEN_UNDEF: advance(parser); return ir_undef(function, type);
     case TOKEN_NULL:
-        if (!type_is_pointer(type) || type_is_vector(type))
+        if (!type_is_scalar_pointer(type))
             fail_mismatch(parser, type);
         advance(parser);
         return ir_zero(function, type);
@@ -250,7 +250,7 @@ ValueId parse_constant(Parser *parser, Type type) {
     case TOKEN_LOCAL: FAIL_HERE(parser, "a constant cannot contain %s", describe_token(parser));
     case TOKEN_INTEGER:
     case TOKEN_HEX_INTEGER:
-        if (!type_is_integer(type) || type_is_vector(type))
+        if (!type_is_scalar_integer(type))
             fail_mismatch(parser, type);
         return parse_wide_number(parser, type);
     case TOKEN_QUAD_FLOAT:
@@ -281,7 +281,7 @@ static void parse_contents(Parser *parser, Type type, Global *variable, uint8_t 
     const TypeTable *types = &parser->module->types;
     uint64_t bits;
     if (accept_scalar_bits(parser, type, &bits)) {
-        store_little_endian(contents + offset, bits, (type_bits(type) + 7) / 8);
+        store_little_endian(contents + offset, bits, type_bytes(type));
     } else if (at_token(parser, TOKEN_BYTES)) {
         String bytes = parse_bytes(parser, type);
         memcpy(contents + offset, bytes.bytes, bytes.length);

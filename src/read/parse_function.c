@@ -27,7 +27,7 @@ void foresee_block(Parser *parser, Local *local, uint32_t offset) {
 // For a local that is not yet defined, or is not what the operand needs.
 static OUT_OF_LINE void note_early_use(Parser *parser, Local *local, Type type) {
     if (local->kind == LOCAL_UNSEEN) {
-        if (!has_size(type))
+        if (!type_has_size(type))
             FAIL_HERE(parser, "a value needs a type with a size");
         foresee_value(parser, local, type, parser->lexer.token.offset);
     }

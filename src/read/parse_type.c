@@ -161,7 +161,7 @@ Type parse_call_type(Parser *parser, Signature *call) {
 Type parse_sized_type(Parser *parser) {
     SourcePos position = token_position(parser);
     Type type = parse_type(parser);
-    if (!has_size(type))
+    if (!type_has_size(type))
         FAIL_AT(parser, position, "a type with a size is needed here");
     return type;
 }

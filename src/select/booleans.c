@@ -46,7 +46,7 @@ static const CompareForms compares_f64 = {{OP_NONE}, FLOAT_COMPARES(V, F64)};
 
 static const CompareForms *compare_forms(const Selector *selector, const Value *compare) {
     Type type = ir_type(selector->ir, compare->operands[0]);
-    if (type_is_pointer(type) && !type_is_vector(type))
+    if (type_is_scalar_pointer(type))
         type = integer_type(type_bits(type));
     switch (type) {
     case TYPE_I32: return &compares_i32;

@@ -169,7 +169,7 @@ static void receive_hardware_inputs(Selector *selector, OperandList *entry) {
 static unsigned register_dwords(const Selector *selector, const Value *value) {
     if (type_is_aggregate(value->type) || type_bits(value->type) > 32 * MAX_TUPLE_DWORDS)
         refuse_value(selector, value);
-    return (type_bits(value->type) + 31) / 32;
+    return type_dwords(value->type);
 }
 
 // Gives each dword that arrives in a register a result of ENTRY.

@@ -10,7 +10,7 @@ enum {
 };
 
 unsigned type_registers(const Selector *selector, Type type) {
-    return type == TYPE_I1 ? chip_mask_dwords(selector->chip) : (type_bits(type) + 31) / 32;
+    return type == TYPE_I1 ? chip_mask_dwords(selector->chip) : type_dwords(type);
 }
 
 Operand new_temp(Selector *selector, OperandKind file, unsigned dwords) {

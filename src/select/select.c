@@ -155,7 +155,7 @@ static void select_value(Selector *selector, ValueId id, const Value *value) {
 }
 
 static void select_block(Selector *selector, BlockId block) {
-    bool flushes = !surely_keeps_f32_denormals(selector->ir->global);
+    bool flushes = !surely_keeps_denormals(selector->ir->global, TYPE_F32);
     enter_block(selector, block);
     VEC_FOR_EACH (id, &ir_block(selector->ir, block)->body) {
         const Value *value = selector_value(selector, *id);

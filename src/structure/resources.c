@@ -76,7 +76,7 @@ static ValueId first_lanes_value(Builder *builder, ValueId value, ValueId *match
         keep_matching_lanes(builder, value, first, matches);
         return first;
     }
-    if (type_is_pointer(type) && !type_is_vector(type)) {
+    if (type_is_scalar_pointer(type)) {
         value = build_unary(builder, IR_PTRTOINT, TYPE_I64, value);
         value = build_unary(builder, IR_BITCAST, vector_type(TYPE_I32, 2), value);
         value =

@@ -1,6 +1,7 @@
 // Lays out functions with random branches, and follows each branch through the decoded words.
 #include "isa/encoding.h"
 #include "object/layout.h"
+#include "random_inst.h"
 
 #include <stdarg.h>
 
@@ -13,11 +14,6 @@ typedef struct {
     uint32_t reach;       // In blocks.
     uint8_t log2_align;   // Of every eighth block.
 } Shape;
-
-static uint32_t random_below(uint64_t *state, uint32_t limit) {
-    *state = hash_mix(*state, 1);
-    return (uint32_t)(*state % limit);
-}
 
 // Each block starts by moving its number to s0, and ends in a branch to targets[its number].
 static void fill_function(MirFunction *function, const Shape *shape, uint32_t *targets) {

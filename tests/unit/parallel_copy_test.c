@@ -1,6 +1,7 @@
 // Random parallel copies among registers, lanes and scratch, run on a model of the few instructions
 // that they may become.
 #include "isa/legality.h"
+#include "random_inst.h"
 #include "regalloc/moves.h"
 
 #include <setjmp.h>
@@ -74,11 +75,6 @@ static void run_inst(Machine *machine, const Inst *inst) {
     }
 }
 
-static unsigned below(uint64_t *random, unsigned bound) {
-    *random = hash_mix(*random, 1);
-    return (unsigned)(*random >> 16) % bound;
-}
-
 // Returns how many moves there are. Sources often follow each other, so that moves can pair up.
 static unsigned choose_moves(uint64_t *random, const Location *kinds, unsigned kind_count,
                              Move *moves) {
@@ -87,12 +83,12 @@ static unsigned choose_moves(uint64_t *random, const Location *kinds, unsigned k
     unsigned count = 0;
     unsigned source = 0;
     for (unsigned i = 0; i < places; i++) {
-        source = below(random, 2) ? (source + 1) % places : below(random, places);
+        source = random_below(random, 2) ? (source + 1) % places : random_below(random, places);
         Move move = {kinds[i / PLACES] + i % PLACES, kinds[source / PLACES] + source % PLACES,
                      false};
-        if (below(random, 5) == 0)
-            move = (Move){move.to, constants[below(random, COUNT_OF(constants))], true};
-        if (below(random, 8))
+        if (random_below(random, 5) == 0)
+            move = (Move){move.to, constants[random_below(random, COUNT_OF(constants))], true};
+        if (random_below(random, 8))
             moves[count++] = move;
     }
     return count;
@@ -101,10 +97,10 @@ static unsigned choose_moves(uint64_t *random, const Location *kinds, unsigned k
 static void try_copy(MirFunction *function, uint64_t *random) {
     static const Location scalar[] = {FIRST_SGPR, LOCATION_LANE};
     static const Location vector[] = {REG_VGPR0, LOCATION_SCRATCH, REG_AGPR0};
-    bool is_scalar = below(random, 2);
+    bool is_scalar = random_below(random, 2);
     bool has_agprs = !is_scalar && chip_has(function->chip, FEATURE_AGPRS);
     const Location *kinds = is_scalar ? scalar : vector;
-    unsigned kind_count = 1 + below(random, has_agprs ? 3 : 2);
+    unsigned kind_count = 1 + random_below(random, has_agprs ? 3 : 2);
     Move moves[3 * PLACES];
     unsigned count = choose_moves(random, kinds, kind_count, moves);
 

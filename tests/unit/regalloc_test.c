@@ -3,6 +3,7 @@
 // `regalloc_test FIRST COUNT` tries other seeds.
 
 #include "mir/verify.h"
+#include "random_inst.h"
 #include "regalloc/limits.h"
 #include "regalloc/passes.h"
 
@@ -39,8 +40,7 @@ typedef struct {
              __VA_ARGS__)
 
 static unsigned below(Generator *generator, unsigned bound) {
-    generator->random = hash_mix(generator->random, 1);
-    return (unsigned)(generator->random >> 16) % bound;
+    return random_below(&generator->random, bound);
 }
 
 static Operand keep(Generator *generator, Operand value) {

@@ -219,7 +219,7 @@ static ValueId take_constant_record(Decoder *decoder, Type type) {
     uint32_t code = decoder->stream.record.code;
     if (code == CONSTANTS_UNDEF || code == CONSTANTS_POISON)
         return ir_undef(function, type);
-    bool is_wide_number = type == TYPE_F128 || (type_is_integer(type) && !type_is_vector(type));
+    bool is_wide_number = type == TYPE_F128 || type_is_scalar_integer(type);
     if (code == CONSTANTS_WIDE_INTEGER || code == CONSTANTS_FLOAT ||
         (code == CONSTANTS_NULL && is_wide_number))
         return take_wide_number(decoder, type);

@@ -259,9 +259,10 @@ static void declare_variable(Decoder *decoder, String name, Slot *slot) {
     decode_linkage(decoder, variable, VARIABLE_LINKAGE, VARIABLE_VISIBILITY, VARIABLE_DSO_LOCAL);
     Type type = variable->defined ? take_sized_type(decoder) : find_type(decoder, take(decoder));
     variable->value_type =
-        has_size(type) ? type
-                       : limited_struct_type(decoder->module, &decoder->bitcode->aggregate_depths,
-                                             &type, 0, false, variable->position);
+        type_has_size(type)
+            ? type
+            : limited_struct_type(decoder->module, &decoder->bitcode->aggregate_depths, &type, 0,
+                                  false, variable->position);
     variable->alignment = decode_alignment(decoder, field(decoder, VARIABLE_ALIGNMENT));
     if (!variable->alignment)
         variable->alignment = type_alignment(&decoder->module->types, variable->value_type);

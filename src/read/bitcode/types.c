@@ -97,7 +97,7 @@ Type resolve_type(Decoder *decoder, uint64_t number) {
 }
 
 Type need_size(const Decoder *decoder, Type type) {
-    if (!has_size(type))
+    if (!type_has_size(type))
         DECODER_FAIL(decoder, "a type with a size is needed here");
     return type;
 }
