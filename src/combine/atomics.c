@@ -4,6 +4,7 @@
 #include "combine/passes.h"
 #include "ir/builder.h"
 #include "ir/cfg.h"
+#include "ir/dead_code.h"
 #include "ir/uniformity.h"
 
 // IR_NONE for an update that is not combined.

@@ -5,6 +5,7 @@
 #include "combine/accesses.h"
 #include "combine/passes.h"
 #include "ir/builder.h"
+#include "ir/dead_code.h"
 
 enum {
     MAX_DWORDS_IN_FLIGHT = 48, // A row ends where its gates have loaded so many.

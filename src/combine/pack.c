@@ -5,6 +5,7 @@
 // instructions than putting its operands side by side costs. A packed operation stands where the
 // later of its two stood.
 #include "combine/passes.h"
+#include "ir/dead_code.h"
 #include "opt/fold.h"
 
 enum {

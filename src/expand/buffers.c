@@ -1,5 +1,6 @@
 // Buffer resources, and accesses through them cut into the pieces that one instruction moves.
 #include "expand/emit.h"
+#include "expand/texels.h"
 #include "ir/buffer.h"
 
 enum {

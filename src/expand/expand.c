@@ -12,6 +12,7 @@
 #include "expand/emit.h"
 #include "expand/passes.h"
 #include "ir/cfg.h"
+#include "ir/dead_code.h"
 #include "ir/legal.h"
 #include "opt/freeze.h"
 

@@ -79,6 +79,10 @@ static inline bool type_is_tuple(Type type) {
            type_bits(type) <= 32 * MAX_CARRIER_DWORDS;
 }
 
+static inline bool has_small_elements(Type vector) {
+    return type_element_bits(vector) == 8 || type_element_bits(vector) == 16;
+}
+
 // Whether legal IR may have a value of this type, if only to carry it.
 static inline bool type_is_carried(Type type) {
     return type_class(type) == CLASS_PLAIN || type == TYPE_I16 || type_is_tuple(type);
@@ -140,6 +144,9 @@ ValueId assemble_members(Expander *pass, Type type, const ValueId *members);
 // A value of a carried type as legal IR has it: a constant vector becomes a BUILD.
 ValueId as_carrier(Expander *pass, ValueId value);
 ValueId expand_member_operation(Expander *pass, const Value *value);
+
+// elementwise.c
+
 ValueId expand_reduction(Expander *pass, const Value *value);
 ValueId expand_first_nonzero(Expander *pass, const Value *value);
 ValueId expand_elementwise(Expander *pass, const Value *value);
@@ -202,21 +209,6 @@ ValueId expand_masked_access(Expander *pass, const Value *value);
 
 // buffers.c, images.c and intrinsics.c
 
-// The data of an access that converts by a format has up to four components of 16 or 32 bits.
-typedef struct {
-    Type type;
-    unsigned count;
-    bool is_half;
-    bool has_status; // `type` is the first member of the result, and an i32 follows.
-    unsigned dwords; // The registers of the components.
-} Texel;
-
-Texel describe_texel(Expander *pass, const Value *access, Type type);
-// As the instruction takes it, with `count` components.
-ValueId *texel_to_dwords(Expander *pass, const Texel *texel, ValueId data);
-// `registers` holds `count` components and then the status. Any other components are undefined.
-ValueId texel_from_registers(Expander *pass, const Texel *texel, Type result, ValueId registers);
-void set_component_count(const Expander *pass, Texel *texel, unsigned count);
 ValueId expand_image_access(Expander *pass, const Value *value);
 ValueId expand_buffer_resource(Expander *pass, const Value *value);
 ValueId expand_buffer_access(Expander *pass, const Value *value);
@@ -267,7 +259,7 @@ ValueId select_as_extremum(Expander *pass, const Value *select);
 ValueId expand_float_division(Expander *pass, const Value *value);
 // Of floats, to 2.5 units in the last place. In float_division.c too.
 ValueId divide_without_denormals(Expander *pass, ValueId numerator, ValueId divisor);
-ValueId expand_square_root(Expander *pass, const Value *value); // In float_division.c too.
+ValueId expand_square_root(Expander *pass, const Value *value);
 ValueId expand_integer(Expander *pass, const Value *value);
 ValueId expand_pointer(Expander *pass, const Value *value);
 ValueId expand_transcendental(Expander *pass, const Value *value);

@@ -239,7 +239,5 @@ void ir_resolve_phis(Function *function);
 
 // For each value, how many operands name it. The array is in the scratch arena.
 uint32_t *ir_count_uses(const Function *function);
-// Drops every instruction that no effect depends on, dead cycles of phis included.
-void ir_remove_dead_code(Function *function);
 
 #endif

@@ -4,6 +4,7 @@
 // cast back.
 #include "ir/builder.h"
 #include "ir/cfg.h"
+#include "ir/dead_code.h"
 #include "opt/passes.h"
 
 // What is known of a value is 0 if it is no flat pointer or has no better space, a space, or this.

@@ -2,6 +2,7 @@
 // and redundant loads, and then removes dead code. If a branch turns out to be constant, the graph
 // is tidied and the sweep repeated. On legal IR the sweep passes over what the expansions left
 // alone.
+#include "ir/dead_code.h"
 #include "opt/alias.h"
 #include "opt/available_loads.h"
 #include "opt/freeze.h"

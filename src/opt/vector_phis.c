@@ -3,6 +3,7 @@
 // are fed by the elements of one vector, this makes them one phi, so that it stays in its
 // registers.
 #include "ir/builder.h"
+#include "ir/dead_code.h"
 #include "opt/passes.h"
 
 enum {

@@ -1,6 +1,7 @@
 #include "read/controls.h"
 
 #include "ir/cfg.h"
+#include "ir/dead_code.h"
 
 enum {
     // A round is needed for each phi that a choice passes through on its way to a branch.

@@ -14,6 +14,7 @@
 #include "ir/buffer.h"
 #include "ir/builder.h"
 #include "ir/cfg.h"
+#include "ir/dead_code.h"
 #include "ir/image.h"
 
 enum {
