@@ -58,8 +58,7 @@ class Caller(Control):
         super().__init__(program.rng, program.omissions, program.spaces)
         self.program, self.callees, self.depth_left = program, callees, depth_left
         self.calls_left = 0
-        self.line("%lane = call i32 @llvm.amdgcn.workitem.id.x()")
-        self.entry[:0], self.lines = self.lines, []
+        self.entry.insert(0, "  %lane = call i32 @llvm.amdgcn.workitem.id.x()")
 
     def statement(self, kinds: list[Statement]) -> None:
         calls = self.callees and self.calls_left and self.loop_depth < 2 and self.chance(0.3)

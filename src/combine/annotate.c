@@ -20,11 +20,9 @@ typedef struct {
 
 typedef struct {
     Function *function;
-    // The instructions that touch memory, in the order of Loops.blocks, and where each block's
-    // start.
-    IndexList touching;
-    uint32_t *starts;
-    Writes everywhere; // Found at the first barrier.
+    IndexList touching; // The instructions that touch memory, in the order of Loops.blocks.
+    uint32_t *starts;   // For each block in that order, where its instructions start in `touching`.
+    Writes everywhere;  // Found at the first barrier.
     Writes so_far;
     // After a barrier, other waves may have run any part of the kernel.
     bool synchronised;

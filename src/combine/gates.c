@@ -13,10 +13,10 @@ enum {
 
 // A row is a list of blocks, each the join of a gate that the one before it opens.
 typedef struct {
-    BlockId head; // The first block of the row, plus one; 0 if the block is in none.
-    BlockId next; // Plus one. For an arm, 0.
-    BlockId last; // Of a head.
-    BlockId spine;
+    BlockId head;    // The first block of the row, plus one; 0 if the block is in none.
+    BlockId next;    // Plus one. For an arm, 0.
+    BlockId last;    // Of a head.
+    BlockId spine;   // For an arm, the block that opens its gate. Otherwise the block itself.
     uint32_t dwords; // That the row's gates have loaded since memory last changed.
 } RowPlace;
 

@@ -104,6 +104,7 @@ static inline ValueId *new_values(const Expander *pass, size_t count) {
     return NEW_ARRAY(pass->function->scratch, ValueId, count);
 }
 
+// Whether it may, in any direction. surely_keeps_denormals says whether it must.
 static inline bool keeps_f32_denormals(const Expander *pass) {
     return pass->function->global->attributes.f32_denormals != DENORMALS_FLUSHED;
 }
@@ -121,6 +122,7 @@ TypeClass operation_class(const Expander *pass, const Value *value);
 // Fails with "'OPERATION' of TYPE is not supported".
 _Noreturn void refuse_operation(const Expander *pass, const Value *value, Type type);
 _Noreturn void refuse_type(const Expander *pass, const char *what, Type type);
+// A BUILD in no block, for a value of a type that legal IR lacks.
 ValueId new_stand_in(Expander *pass, Type type, const ValueId *operands, uint32_t count);
 
 // dwords.c: any scalar or vector as a string of bits. Those past its end are arbitrary.

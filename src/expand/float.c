@@ -135,8 +135,8 @@ static ValueId bare_extremum(Expander *pass, bool is_minimum, const ValueId *ope
                        flags);
 }
 
-// A quiet number has been through the float unit, and so has been flushed already if the maximum
-// would flush it.
+// A quiet number has mostly been through the float unit, and so has been flushed already if the
+// maximum would flush it. One that is quiet only by `nnan` may lose a denormal here, as in llc.
 ValueId select_as_extremum(Expander *pass, const Value *select) {
     FloatBound found = match_float_bound(pass->function, select);
     if (found.op == IR_NONE ||

@@ -5,8 +5,7 @@
 // - half, with arithmetic only on chips with FEATURE_16_BIT_INSTS. Elsewhere it is a carrier, and
 //   is converted to and from float.
 // - i16, as a carrier. Other narrow integers and bfloat are gone.
-// - Vectors of two or more 16-, 32- or 64-bit elements that fill up to 32 whole dwords, as
-// carriers.
+// - Vectors of two or more 16-, 32- or 64-bit elements in up to 32 whole dwords, as carriers.
 //   With FEATURE_PACKED_16_BIT_INSTS, <2 x half> also has fneg, fadd, fmul, fma, minnum, maxnum and
 //   canonicalize. With FEATURE_PACKED_F32_INSTS, <2 x float> has fneg, fadd, fmul and fma.
 //   With the former, <2 x i16> has add, sub, mul, the shifts, the minima and maxima, and the
@@ -33,13 +32,11 @@
 // - Casts: trunc, zext and sext among i16, i32 and i64; ANYEXT; fpext and fptrunc between half and
 //   float and between float and double; to and from i32 for float and double; any bitcast.
 // - Floats: fneg, fabs, copysign, fadd, fsub, fmul, fma, fcmp, select, canonicalize, ldexp by an
-// i32,
-//   and floor, ceil, trunc and roundeven where the chip has them. minnum and maxnum stand for the
-//   bare instructions, so the expansion has quietened their operands where that is needed.
+//   i32, and floor, ceil, trunc and roundeven where the chip has them. minnum and maxnum stand for
+//   the bare instructions, so the expansion has quietened their operands where that is needed.
 // - Where the chip has an instruction: sadd.sat and ssub.sat of i32, minimum and maximum.
 // - The HW_ intrinsics and the other AMDGPU ones, at the types that the chip has an instruction
-// for.
-//   The cross-lane ones work on 32 bits.
+//   for. The cross-lane ones work on 32 bits.
 // - Loads and stores: an i32 with `narrow_bytes`, a 16-bit carrier, or whole dwords that one
 //   instruction can move in that address space at that alignment. Aligned to 4, global and constant
 //   accesses may have up to 16 dwords; local ones may have 2 dwords, and 4 when aligned to 8.

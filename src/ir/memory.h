@@ -33,6 +33,7 @@ static inline unsigned pointer_bits(unsigned space) {
     }
 }
 
+// MIR files hold these numbers: only append, and never renumber.
 typedef enum {
     ORDERING_NONE,
     ORDERING_UNORDERED,
@@ -51,6 +52,7 @@ static inline bool ordering_releases(unsigned ordering) {
     return ordering >= ORDERING_RELEASE;
 }
 
+// MIR files hold these numbers: only append, and never renumber.
 typedef enum {
     SCOPE_THREAD,
     SCOPE_WAVEFRONT,
@@ -59,6 +61,7 @@ typedef enum {
     SCOPE_SYSTEM,
 } Scope;
 
+// MIR files hold these numbers: only append, and never renumber.
 enum {
     ACCESS_VOLATILE = 1 << 0,
     ACCESS_NONTEMPORAL = 1 << 1,

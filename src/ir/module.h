@@ -53,6 +53,7 @@ typedef enum {
     CONVENTION_GRAPHICS,
 } Convention;
 
+// MIR files hold the numbers of PARAMETER_READONLY and PARAMETER_WRITEONLY: never renumber those.
 enum {
     PARAMETER_INREG = 1 << 0,
     PARAMETER_SIGNEXT = 1 << 1,

@@ -25,7 +25,7 @@ enum {
     PROPERTY_CONVERGENT = 1 << 8, // The set of lanes that runs it together must not change.
     PROPERTY_DIVERGENT = 1 << 9,  // Differs between lanes whatever its operands are.
     PROPERTY_UNIFORM = 1 << 10,   // The same in all lanes whatever its operands are.
-    PROPERTY_FAMILY = 1 << 11,
+    PROPERTY_FAMILY = 1 << 11,    // It stands for all intrinsics whose names start so: see ops.def.
 };
 
 typedef struct {

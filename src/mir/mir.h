@@ -99,8 +99,7 @@ typedef struct {
 } MirBlock;
 
 // What the hardware hands a kernel, in the order of its registers.
-//
-// MIR files hold the numbers of this enum, of StackRole and of MirForm, so those must not change.
+// MIR files hold these numbers: only append, and never renumber.
 typedef enum {
     INPUT_PRIVATE_SEGMENT_BUFFER,
     INPUT_DISPATCH_PTR,
@@ -138,6 +137,7 @@ static inline unsigned first_preloaded_sgpr(const KernelInputs *inputs) {
     return inputs->user_sgpr_count - inputs->preloaded_dwords;
 }
 
+// MIR files hold these numbers: only append, and never renumber.
 typedef enum {
     STACK_LOCAL,
     // The start of the frame, which selection lays out: the arguments that came in memory, and then
@@ -171,6 +171,7 @@ typedef struct {
     uint8_t dwords;
 } SpilledValue;
 
+// MIR files hold these numbers: only append, and never renumber.
 typedef enum {
     FORM_SSA,       // Temporaries, each defined once.
     FORM_VIRTUAL,   // Temporaries, not in SSA. Only MIR files bring this.

@@ -254,6 +254,7 @@ static void redirect(IndexList *list, BlockId from, BlockId to) {
     list->items[index_list_find(list, from)] = to;
 }
 
+// Starts the loop that stays at `top`, with a phi for each of the header's.
 static void open_loop(Unroller *unroller, BlockId top) {
     Function *function = unroller->function;
     VEC_FOR_EACH (id, &ir_block(function, unroller->shape.header)->phis) {
@@ -263,7 +264,8 @@ static void open_loop(Unroller *unroller, BlockId top) {
     }
 }
 
-// Makes the counter's last step one from its phi, so that it is seen to be a counter at once.
+// Makes the last copy of the step add the whole stride to the new phi, so that this is seen to be a
+// counter at once.
 static void join_steps(Unroller *unroller, BlockId top, uint32_t factor) {
     Function *function = unroller->function;
     Induction induction;
@@ -336,6 +338,7 @@ static void unroll(Unroller *unroller, uint32_t factor, uint64_t trips) {
     redirect(&ir_block(function, exit)->predecessors, shape->latch, bottom);
     if (stays_a_loop)
         join_steps(unroller, top, factor);
+    // The two successors must come in the order that the latch had them.
     if (stays_a_loop && side == 1)
         close_loop(unroller, top);
     vec_push(function->arena, &ir_block(function, bottom)->successors, exit);

@@ -1,4 +1,4 @@
-// Loops around the buffer accesses whose resource or scalar offset may differ between lanes.
+// Loops around the accesses and calls whose scalar operands may differ between lanes.
 #ifndef WAVELC_STRUCTURE_RESOURCES_H
 #define WAVELC_STRUCTURE_RESOURCES_H
 
