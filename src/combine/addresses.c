@@ -1,7 +1,6 @@
 // Gives each address the form that the instructions take for free: a base, a 32-bit offset and an
 // immediate. Accesses that differ by a constant then share all of their arithmetic. splitter.h
-// takes the pointers apart; here each access gets as much of the constant as its immediate can
-// hold.
+// takes the pointers apart; here each access keeps what its immediate can hold of the constant.
 #include "combine/accesses.h"
 #include "combine/families.h"
 #include "combine/passes.h"

@@ -53,7 +53,7 @@ ValueId build_early_with_constant(AddressBuilder *builder, Op op, ValueId left, 
     return build_early(builder, op, left, ir_constant(function, type, right), 0);
 }
 
-ValueId resize_early(AddressBuilder *builder, Op extension, Type type, ValueId operand) {
+static ValueId resize_early(AddressBuilder *builder, Op extension, Type type, ValueId operand) {
     const Function *function = folder_function(&builder->folder);
     if (ir_type(function, operand) == type)
         return operand;

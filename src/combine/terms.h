@@ -44,7 +44,6 @@ uint64_t key_of_terms(const AddressSum *sum);
 // IR_PTRADD has a scale of 1, and zero-extends an i32 index if `flags` says so.
 ValueId build_early(AddressBuilder *builder, Op op, ValueId left, ValueId right, unsigned flags);
 ValueId build_early_with_constant(AddressBuilder *builder, Op op, ValueId left, uint64_t right);
-ValueId resize_early(AddressBuilder *builder, Op extension, Type type, ValueId operand);
 ValueId build_select_early(AddressBuilder *builder, ValueId condition, ValueId if_true,
                            ValueId constant);
 // Adds terms up at one width. `sum` may be NO_VALUE.

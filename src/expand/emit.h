@@ -12,8 +12,6 @@ static inline ValueId emit_legal(Expander *pass, const Value *value) {
     return fold_like(&pass->folder, value, value->type, value->operands);
 }
 
-// `value` is in no function: it only describes the operation.
-ValueId emit_value(Expander *pass, const Value *value);
 // The operation of `model`, with its flags, predicate and so on, on as many other operands.
 ValueId emit_like(Expander *pass, const Value *model, Type type, ValueId *operands);
 ValueId emit_operation(Expander *pass, Op op, Type type, ValueId *operands, uint32_t count,

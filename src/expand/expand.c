@@ -49,7 +49,10 @@ static inline bool is_plainly_legal(const Value *value) {
                                     : value->type == legal_at[value->op];
 }
 
-ValueId emit_value(Expander *pass, const Value *value) {
+static ValueId expand_operation(Expander *pass, const Value *value);
+
+// `value` is in no function: it only describes the operation.
+static ValueId emit_value(Expander *pass, const Value *value) {
     ValueId expanded = is_plainly_legal(value) ? ALREADY_LEGAL : expand_operation(pass, value);
     return expanded == ALREADY_LEGAL ? emit_legal(pass, value) : expanded;
 }
@@ -128,7 +131,7 @@ static ValueId expand_arithmetic(Expander *pass, const Value *value) {
     return expand_scalar(pass, value);
 }
 
-ValueId expand_operation(Expander *pass, const Value *value) {
+static ValueId expand_operation(Expander *pass, const Value *value) {
     if (value->op == IR_FREEZE)
         return value->operands[0];
     if (op_is(value->op, PROPERTY_ELEMENTWISE))

@@ -79,6 +79,7 @@ static inline bool type_is_tuple(Type type) {
            type_bits(type) <= 32 * MAX_CARRIER_DWORDS;
 }
 
+// Such elements share their dwords.
 static inline bool has_small_elements(Type vector) {
     return type_element_bits(vector) == 8 || type_element_bits(vector) == 16;
 }
@@ -104,7 +105,7 @@ static inline ValueId *new_values(const Expander *pass, size_t count) {
     return NEW_ARRAY(pass->function->scratch, ValueId, count);
 }
 
-// Whether it may, in any direction. surely_keeps_denormals says whether it must.
+// Whether it may keep any. surely_keeps_denormals says whether it can count on them.
 static inline bool keeps_f32_denormals(const Expander *pass) {
     return pass->function->global->attributes.f32_denormals != DENORMALS_FLUSHED;
 }
@@ -116,7 +117,6 @@ static inline ValueId no_result(const Expander *pass) {
 
 // expand.c
 
-ValueId expand_operation(Expander *pass, const Value *value);
 // The highest class among the result and the operands.
 TypeClass operation_class(const Expander *pass, const Value *value);
 // Fails with "'OPERATION' of TYPE is not supported".

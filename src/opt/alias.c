@@ -82,7 +82,7 @@ static inline Location strip_offsets(const Function *function, ValueId pointer, 
                       .space = type_address_space(type)};
 }
 
-Location locate_pointer(const Function *function, ValueId pointer, uint32_t size) {
+static Location locate_pointer(const Function *function, ValueId pointer, uint32_t size) {
     Location location = strip_offsets(function, pointer, size);
     location.object = underlying_object(function, location.base);
     return location;

@@ -22,7 +22,6 @@ ValueId underlying_object(const Function *function, ValueId pointer);
 // Whether no other object overlaps it: an alloca, a variable, or a noalias argument.
 bool object_is_distinct(const Function *function, ValueId object);
 
-Location locate_pointer(const Function *function, ValueId pointer, uint32_t size);
 // For a load, a store or an atomic; it minds `access.offset` and `access.narrow_bytes`.
 Location locate_access(const Function *function, const Value *access);
 // The same, without the search for the object, which is left unknown.
