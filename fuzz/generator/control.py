@@ -21,7 +21,7 @@ class Control(Memory):
         self.simple_kinds = self.biased(self.statement_weights())
         self.all_kinds = self.simple_kinds + self.biased(
             {self.conditional: 3, self.jump: 3, self.loop: 3, self.counted_loop: 2, self.tangle: 1}
-            | {self.sweep: 2, self.search: 1, self.masked_gate: 1}
+            | {self.sweep: 2, self.search: 1, self.masked_gate: 1, self.padded_loop: 1}
         )
 
     def statement_weights(self) -> dict[Statement, int]:
@@ -165,6 +165,33 @@ class Control(Memory):
             return self.apply(f"icmp {test}", type_, following, first + step * trips)
 
         self.repeat(goes_on, self.chance(0.5))
+
+    def padded_loop(self) -> None:
+        """Too many rounds to unroll, with statements that skip those at either end: one to peel."""
+        if self.loop_depth:
+            return
+        type_ = self.rng.choice(["i32", "i32", "i64", "i8"])
+        step, trips = self.rng.choice([1, 1, 2, -1]), self.rng.choice([17, 19, 23, 37])
+        first = self.rng.choice([0, 0, 3, -5, -step * trips])
+        counter = self.new_slot(type_, "0")
+        self.write(counter, type_, splat(type_, first))
+        self.variables.append(Variable(counter, type_, True, writable=False))
+        body, end = self.labels(2)
+        self.continue_at(body)
+        index = self.read(counter, type_)
+        for _ in range(self.rng.randint(1, 3)):
+            edge = first + step * self.rng.choice([0, 0, 1, trips - 2, trips - 1, trips - 1])
+            inside, rest = self.labels(2)
+            self.branch(self.comparison(type_, index, splat(type_, edge)), inside, rest)
+            self.begin(inside)
+            self.statement(self.simple_kinds)
+            self.continue_at(rest)
+            self.statement(self.simple_kinds)
+        following = self.apply("add nsw", type_, index, step)
+        self.write(counter, type_, following)
+        test, targets = self.rng.choice([("icmp ne", (body, end)), ("icmp eq", (end, body))])
+        self.branch(self.apply(test, type_, following, first + step * trips), *targets)
+        self.begin(end)
 
     def sweep(self) -> None:
         """A short loop of many rounds, whose counter is an index: one to unroll."""

@@ -104,3 +104,8 @@ uint64_t induction_trip_count(const Function *function, const Induction *inducti
         return 0;
     return (uint64_t)passing + 1;
 }
+
+ValueId induction_on_trip(Function *function, const Induction *induction, uint64_t trip) {
+    const Value *start = ir_value(function, induction->start);
+    return ir_constant(function, start->type, start->bits + trip * (uint64_t)induction->step);
+}

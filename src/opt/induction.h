@@ -23,4 +23,7 @@ bool match_induction(const Function *function, ValueId phi, Induction *induction
 // constant. When it is known, the counter never wraps as a signed number.
 uint64_t induction_trip_count(const Function *function, const Induction *induction);
 
+// The counter's value when the header has run so many times before. Its start must be a constant.
+ValueId induction_on_trip(Function *function, const Induction *induction, uint64_t trip);
+
 #endif

@@ -77,6 +77,46 @@ done:
   ret void
 }
 
+; The body is too large to unroll. The first and the last trip each leave out a store, and those
+; between need no test.
+; CHECK-LABEL: @peeled(
+; CHECK-NEXT: bb0:
+; CHECK-NEXT: store i32 0, ptr addrspace(1) %q
+; CHECK: [[I:%.*]] = phi i32 [1, %bb0]
+; CHECK-NEXT: store i32 [[I]], ptr addrspace(1) %p
+; CHECK-NEXT: store i32 [[I]], ptr addrspace(1) %q
+; CHECK: [[NEXT:%.*]] = add i32 [[I]], 1
+; CHECK-NEXT: icmp ne i32 [[NEXT]], 99
+; CHECK: store i32 99, ptr addrspace(1) %p
+; CHECK-NOT: ptr addrspace(1) %q
+; CHECK: ret void
+define void @peeled(ptr addrspace(1) %p, ptr addrspace(1) %q, ptr addrspace(3) %row) {
+entry:
+  br label %body
+body:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %has_left = icmp sgt i32 %i, 0
+  br i1 %has_left, label %left, label %middle
+left:
+  store volatile i32 %i, ptr addrspace(1) %p
+  br label %middle
+middle:
+  %has_right = icmp slt i32 %i, 99
+  br i1 %has_right, label %right, label %latch
+right:
+  store volatile i32 %i, ptr addrspace(1) %q
+  br label %latch
+latch:
+  %old = load <96 x i32>, ptr addrspace(3) %row
+  %new = mul <96 x i32> %old, %old
+  store <96 x i32> %new, ptr addrspace(3) %row
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 100
+  br i1 %more, label %body, label %done
+done:
+  ret void
+}
+
 ; CHECK-LABEL: @array_to_registers(
 ; CHECK-NEXT: bb0:
 ; CHECK-NEXT: store i32 77,
