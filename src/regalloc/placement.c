@@ -12,6 +12,8 @@ enum {
     RELOAD_DISTANCE_SCALE = 32,
     RECHECKS_BEFORE_USE = 8,
     COST_OF_CUTTING_TUPLE = 32,
+    COST_OF_STALL = 96,
+    LONGEST_ROW_OF_LOADS = 16, // In instructions.
 
     MAX_WAIT_FOR_PIECES = 512, // In positions.
 };
@@ -172,14 +174,37 @@ static inline unsigned eviction_cost(Walker *walker, unsigned reg, bool crowded)
     return COST_OF_MOVE + (is_grouped ? COST_OF_BREAKING_TUPLE : 0);
 }
 
+static bool is_vector_load(const Inst *inst) {
+    return opcode_is_vmem(inst->opcode) && inst->def_count;
+}
+
+// The first position in the row of loads that the present instruction ends, or NEVER. Moving what
+// those fetch would wait for memory before the last of them has started.
+static Position start_of_loads(const Walker *walker) {
+    const Allocator *allocator = walker->allocator;
+    const InstList *insts = &mir_block(allocator->function, walker->block)->insts;
+    uint32_t index = walker->inst - allocator->starts[walker->block].first_inst;
+    if (walker->at_block_entry || index >= insts->count || !is_vector_load(&insts->items[index]))
+        return NEVER;
+    uint32_t count = 0;
+    while (count < MIN(index, (uint32_t)LONGEST_ROW_OF_LOADS) &&
+           is_vector_load(&insts->items[index - count - 1]))
+        count++;
+    return 2 * (walker->inst - count);
+}
+
 static void find_costs(Walker *walker, unsigned width, const FileSet *locked, unsigned *costs) {
     const RegisterFile *file = walker->file;
     bool crowded = file->spiller &&
                    (walker->crowded || count_free(walker, locked) < width + walker->movers.count);
+    bool can_grow = !crowded && end_of_cheap_registers(file) + 2 * width <= file->ceiling;
+    Position in_flight = can_grow ? start_of_loads(walker) : NEVER;
     for (unsigned reg = 0; reg < file->limit; reg++) {
         costs[reg] = COST_OF_MOVE + (reg >= end_of_cheap_registers(file) ? COST_OF_GROWTH : 0);
         if (walker->holders[reg])
-            costs[reg] += eviction_cost(walker, reg, crowded);
+            costs[reg] +=
+                eviction_cost(walker, reg, crowded) +
+                (walker->values[walker->holders[reg]].start >= in_flight ? COST_OF_STALL : 0);
     }
 }
 
