@@ -109,9 +109,9 @@ static void close_loop(Unroller *unroller, BlockId top, const UnrollPlan *plan) 
     ValueId branch = copy_value(unroller, vec_last(&ir_block(function, shape->latch)->body));
     ir_value(function, branch)->flags |= FLAG_NO_UNROLL;
     if (plan->last)
-        ir_value(function, branch)->operands[0] = build_compare(
-            &unroller->builder, side ? ICMP_NE : ICMP_EQ, unroller->copies[plan->induction.next],
-            plan->last);
+        ir_value(function, branch)->operands[0] =
+            build_compare(&unroller->builder, side ? ICMP_NE : ICMP_EQ,
+                          unroller->copies[plan->induction.next], plan->last);
     builder_place(&unroller->builder, branch);
     BlockId after = ir_new_block(function);
     for (uint32_t i = 0; i < 2; i++)

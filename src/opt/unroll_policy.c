@@ -30,6 +30,7 @@ enum {
     MIN_TRIPS_FOR_PEELING = 4,
     MAX_REGISTER_ARRAY_BYTES = 1024,
     EXPANSION_COST = 10,
+    SCALING_COST = 4,
     MATRIX_COST = 2,
 };
 
@@ -43,6 +44,8 @@ typedef enum {
 typedef struct {
     uint32_t cost;
     uint32_t size;
+    uint32_t scaling; // A further cost, which makes whole copies long but hides no latency.
+    uint32_t loads;
     uint32_t decided;
     uint32_t decided_branches;
     uint32_t invariant_branches;
@@ -105,6 +108,12 @@ static uint32_t cost_of(const Value *value) {
     }
 }
 
+// The hardware's forms of these flush denormals.
+static bool needs_scaling(const Value *value) {
+    return (value->op == IR_SQRT || value->op == IR_EXP2 || value->op == IR_LOG2) &&
+           !(value->flags & FLAG_AFN);
+}
+
 static bool indexes_small_alloca(const Planner *planner, const Value *value) {
     if (value->op != IR_PTRADD || value->type != pointer_type(SPACE_PRIVATE) ||
         !is_inside(planner, ir_operand(planner->function, value, 1)) ||
@@ -134,6 +143,8 @@ static Estimate estimate_iteration(Planner *planner) {
                 estimate.decided++;
             else if (fate == BECOMES_WORK)
                 estimate.cost += cost_of(value);
+            estimate.scaling += needs_scaling(value) ? SCALING_COST : 0;
+            estimate.loads += value->op == IR_LOAD;
             estimate.invariant_branches +=
                 value->op == IR_COND_BR && !is_inside(planner, ir_operand(function, value, 0));
             estimate.indexes_alloca |= indexes_small_alloca(planner, value);
@@ -217,12 +228,13 @@ static bool plan_copies(Planner *planner, UnrollPlan *plan, uint64_t trips) {
     // A loop that LLVM's own unroller has left is left too, unless it keeps an array in memory.
     if (trips > 1 && !estimate.indexes_alloca && was_optimised(planner->function->global))
         return false;
-    uint32_t budget = full_budget(&estimate, trips);
-    if (trips == 1 || (trips <= budget / estimate.cost && trips <= MAX_COPIED / estimate.size)) {
+    uint32_t affordable = full_budget(&estimate, trips) / (estimate.cost + estimate.scaling);
+    if (trips == 1 || trips <= MIN(affordable, MAX_COPIED / estimate.size)) {
         plan->before = (uint32_t)trips;
         return true;
     }
-    uint32_t most = MIN(PARTIAL_BUDGET / (estimate.cost + PARTIAL_OVERHEAD),
+    uint32_t overhead = MAX(estimate.loads + 1, (uint32_t)PARTIAL_OVERHEAD);
+    uint32_t most = MIN(PARTIAL_BUDGET / (estimate.cost + overhead),
                         estimate.cost <= TINY_BODY ? MAX_TINY_BODY_FACTOR : MAX_PARTIAL_FACTOR);
     if (estimate.invariant_branches)
         most = MIN(most, MAX_GATES / 2 / estimate.invariant_branches);
