@@ -5,7 +5,7 @@
 
 enum {
     MAX_WAITING_PRODUCTS = 256,
-    MAX_WAITING_ARITHMETIC = 1024,
+    MAX_WAITING_ARITHMETIC = 8192,
 };
 
 // An unplaced load of the first half of one of a tuple's registers, or NOT_FOUND.
@@ -102,6 +102,7 @@ static bool is_worth_putting_off(const Placer *placer, uint32_t group) {
 typedef struct {
     IndexList waiting;
     uint16_t *rounds; // For each group: how long a chain of waiting products it needs or ends.
+    uint16_t *needed; // For each group: the first round that reads it, or 0.
     bool has_all_arithmetic; // Unrolled dot products go round by round too.
     uint32_t last_store;     // Then stores wait as well, in their order. One past it, or 0.
     uint32_t first_store;
@@ -117,14 +118,30 @@ static unsigned rounds_before(const Placer *placer, const Products *products, ui
     return rounds;
 }
 
+// The work on a factor, such as an activation, need not start before the round of its product.
+static void take_up_slack(const Placer *placer, Products *products) {
+    for (uint32_t i = products->waiting.count; i-- > 0;) {
+        uint32_t group = products->waiting.items[i];
+        uint16_t *round = &products->rounds[group];
+        if (products->needed[group] > *round + 1)
+            *round = products->needed[group];
+        FOR_EACH_READ (read, placer->order, group, group + 1) {
+            uint32_t source = group_of_read(placer, read);
+            if (source < group && (!products->needed[source] || *round < products->needed[source]))
+                products->needed[source] = *round;
+        }
+    }
+}
+
 // The rounds are short next to the list, so it is sorted by counting.
 static void place_products(Placer *placer, Products *products) {
     uint32_t count = products->waiting.count;
     if (count == 0)
         return;
-    uint32_t starts[MAX_WAITING_ARITHMETIC + 2];
-    uint32_t sorted[MAX_WAITING_ARITHMETIC];
-    memset(starts, 0, (count + 2) * sizeof *starts);
+    if (products->has_all_arithmetic)
+        take_up_slack(placer, products);
+    uint32_t *starts = NEW_ARRAY(placer->scratch, uint32_t, count + 2);
+    uint32_t *sorted = NEW_UNINITIALISED(placer->scratch, uint32_t, count);
     VEC_FOR_EACH (group, &products->waiting)
         starts[MIN(products->rounds[*group], count) + 1]++;
     for (uint32_t round = 1; round <= count; round++)
@@ -201,6 +218,7 @@ static void order_by_need(Placer *placer, bool has_all_arithmetic) {
     uint32_t flushed = 0;
     uint32_t count = placer->order->count;
     Products products = {.rounds = NEW_ARRAY(placer->scratch, uint16_t, count),
+                         .needed = NEW_ARRAY(placer->scratch, uint16_t, count),
                          .has_all_arithmetic = has_all_arithmetic};
     for (uint32_t group = 0;; group = placer->nodes[group].group_end) {
         if (group == count || placer->nodes[group].mobility == STAYS_AS_BARRIER) {
