@@ -11,10 +11,13 @@ enum {
     // Next to a body that costs more than this, the counter and the branch are little to save.
     LARGE_BODY = 48,
     LARGE_BODY_BUDGET = 280,
-    MAX_FULL_TRIPS = 32,
+    MAX_FULL_TRIPS = 32, // Beyond this, each trip is also charged its counter and addresses.
+    COUNTER_COST = 3,
+    ADDRESS_COST = 2,
     // Copies of branches that are the same on every trip. Each takes half a dozen instructions.
     MAX_GATES = 48,
     BRANCH_BONUS = 700,   // For each branch that the counter decides.
+    GATED_LOAD_BONUS = 300, // Or for each load under such a branch, if that is more.
     ALLOCA_BUDGET = 2400, // For a loop whose counter indexes an array that could be in registers.
     PARTIAL_BUDGET = 160,
     PARTIAL_OVERHEAD = 4, // For each copy's addresses and waits.
@@ -24,8 +27,6 @@ enum {
     MAX_COPIES_WITH_REMAINDER = 9,
     MIN_TRIPS_WITH_REMAINDER = 32,
     MAX_COPIED = 1 << 14, // Instructions made for one loop, whether they survive or not.
-    PEELED_BRANCH_BONUS = 300,
-    BRANCH_COST = 6,
     MIN_SHARE_FOR_PEELING = 10, // The counter must decide one part in so many of the body.
     MIN_TRIPS_FOR_PEELING = 4,
     MAX_REGISTER_ARRAY_BYTES = 1024,
@@ -48,6 +49,7 @@ typedef struct {
     uint32_t loads;
     uint32_t decided;
     uint32_t decided_branches;
+    uint32_t gated_loads; // Those under the decided branches.
     uint32_t invariant_branches;
     bool indexes_alloca;
     bool cannot_be_copied;
@@ -124,6 +126,12 @@ static bool indexes_small_alloca(const Planner *planner, const Value *value) {
     return object->op == IR_ALLOCA && object->slot.size <= MAX_REGISTER_ARRAY_BYTES;
 }
 
+static bool is_behind_decided_branch(const Planner *planner, BlockId id) {
+    const IndexList *predecessors = &ir_block(planner->function, id)->predecessors;
+    const Value *branch = ir_terminator(planner->function, predecessors->items[0]);
+    return predecessors->count == 1 && branch->op == IR_COND_BR && is_decided(planner, branch);
+}
+
 static Estimate estimate_iteration(Planner *planner) {
     const Function *function = planner->function;
     VEC_FOR_EACH (phi, &ir_block(function, planner->shape.header)->phis) {
@@ -145,6 +153,7 @@ static Estimate estimate_iteration(Planner *planner) {
                 estimate.cost += cost_of(value);
             estimate.scaling += needs_scaling(value) ? SCALING_COST : 0;
             estimate.loads += value->op == IR_LOAD;
+            estimate.gated_loads += value->op == IR_LOAD && is_behind_decided_branch(planner, *id);
             estimate.invariant_branches +=
                 value->op == IR_COND_BR && !is_inside(planner, ir_operand(function, value, 0));
             estimate.indexes_alloca |= indexes_small_alloca(planner, value);
@@ -163,10 +172,14 @@ static Estimate estimate_iteration(Planner *planner) {
 static uint32_t full_budget(const Estimate *estimate, uint64_t trips) {
     if (estimate->indexes_alloca)
         return ALLOCA_BUDGET;
-    if (trips > MAX_FULL_TRIPS || trips * estimate->invariant_branches > MAX_GATES)
+    uint32_t whole_cost = estimate->cost + COUNTER_COST + ADDRESS_COST * estimate->loads;
+    bool is_long = trips > MAX_FULL_TRIPS && trips > FULL_BUDGET / whole_cost;
+    if (is_long || trips * estimate->invariant_branches > MAX_GATES)
         return 0;
     uint32_t budget = estimate->cost > LARGE_BODY ? LARGE_BODY_BUDGET : FULL_BUDGET;
-    return MIN(budget + BRANCH_BONUS * estimate->decided_branches, ALLOCA_BUDGET);
+    uint32_t bonus =
+        MAX(BRANCH_BONUS * estimate->decided_branches, GATED_LOAD_BONUS * estimate->gated_loads);
+    return MIN(budget + bonus, ALLOCA_BUDGET);
 }
 
 // The largest divisor of the trip count, or failing that a factor that leaves few trips over.
@@ -209,13 +222,14 @@ static void peel_edges(const Planner *planner, UnrollPlan *plan, uint64_t trips)
 // A body that is too large to unroll may still lose the tests for the edges of a padded array.
 static bool plan_peeling(const Planner *planner, const Estimate *estimate, UnrollPlan *plan,
                          uint64_t trips) {
-    uint32_t saved = estimate->decided + BRANCH_COST * estimate->decided_branches;
-    if (trips < MIN_TRIPS_FOR_PEELING || saved < estimate->cost / MIN_SHARE_FOR_PEELING)
+    bool pays =
+        estimate->decided_branches || estimate->decided >= estimate->cost / MIN_SHARE_FOR_PEELING;
+    if (trips < MIN_TRIPS_FOR_PEELING || !pays)
         return false;
     peel_edges(planner, plan, trips);
     plan->factor = 1;
     uint32_t copies = plan->factor + plan->before + (plan->last != NO_VALUE);
-    uint32_t budget = LARGE_BODY_BUDGET + PEELED_BRANCH_BONUS * estimate->decided_branches;
+    uint32_t budget = LARGE_BODY_BUDGET + GATED_LOAD_BONUS * MAX(estimate->decided_branches, estimate->gated_loads);
     return copies > 1 && estimate->cost <= MIN(budget, (uint32_t)ALLOCA_BUDGET) / copies &&
            estimate->size <= MAX_COPIED / copies;
 }
