@@ -16,9 +16,9 @@ enum {
     ADDRESS_COST = 2,
     // Copies of branches that are the same on every trip. Each takes half a dozen instructions.
     MAX_GATES = 48,
-    BRANCH_BONUS = 700,   // For each branch that the counter decides.
+    BRANCH_BONUS = 700,     // For each branch that the counter decides.
     GATED_LOAD_BONUS = 300, // Or for each load under such a branch, if that is more.
-    ALLOCA_BUDGET = 2400, // For a loop whose counter indexes an array that could be in registers.
+    ALLOCA_BUDGET = 2400,   // For a loop whose counter indexes an array that could be in registers.
     PARTIAL_BUDGET = 160,
     PARTIAL_OVERHEAD = 4, // For each copy's addresses and waits.
     MAX_PARTIAL_FACTOR = 12,
@@ -26,7 +26,7 @@ enum {
     MAX_TINY_BODY_FACTOR = 16,
     MAX_COPIES_WITH_REMAINDER = 9,
     MIN_TRIPS_WITH_REMAINDER = 32,
-    MAX_COPIED = 1 << 14, // Instructions made for one loop, whether they survive or not.
+    MAX_COPIED = 1 << 14,       // Instructions made for one loop, whether they survive or not.
     MIN_SHARE_FOR_PEELING = 10, // The counter must decide one part in so many of the body.
     MIN_TRIPS_FOR_PEELING = 4,
     MAX_REGISTER_ARRAY_BYTES = 1024,
@@ -229,7 +229,8 @@ static bool plan_peeling(const Planner *planner, const Estimate *estimate, Unrol
     peel_edges(planner, plan, trips);
     plan->factor = 1;
     uint32_t copies = plan->factor + plan->before + (plan->last != NO_VALUE);
-    uint32_t budget = LARGE_BODY_BUDGET + GATED_LOAD_BONUS * MAX(estimate->decided_branches, estimate->gated_loads);
+    uint32_t budget = LARGE_BODY_BUDGET +
+                      GATED_LOAD_BONUS * MAX(estimate->decided_branches, estimate->gated_loads);
     return copies > 1 && estimate->cost <= MIN(budget, (uint32_t)ALLOCA_BUDGET) / copies &&
            estimate->size <= MAX_COPIED / copies;
 }

@@ -99,6 +99,9 @@ static Operand fuse(Selector *selector, const Value *outer, unsigned index) {
         return operand_none();
     unsigned modifiers = type_is_float(outer->type) ? MOD_NEG | MOD_ABS : 0;
     ValueId ids[] = {inner->operands[0], inner->operands[1], outer->operands[1 - index]};
+    for (unsigned i = 0; i < COUNT_OF(ids) && outer->type == TYPE_I32; i++)
+        if (selector_value(selector, ids[i])->op == IR_UPDATE_DPP)
+            return operand_none(); // A short instruction can take in the move.
     Operand sources[COUNT_OF(ids)];
     for (unsigned i = 0; i < COUNT_OF(ids); i++)
         sources[i] = modified_operand_of(selector, ids[i], modifiers);
