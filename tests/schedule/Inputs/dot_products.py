@@ -1,10 +1,13 @@
-"""Usage: dot_products.py FOLDER. Writes a kernel of unrolled dot products, and its launch."""
+"""Usage: dot_products.py FOLDER STEPS. Writes a kernel of unrolled dot products, and its launch.
+
+Each factor first goes through so many steps of arithmetic.
+"""
 
 import json
 import sys
 from pathlib import Path
 
-ROWS, DEPTH = 8, 32
+ROWS, DEPTH, STEPS = 8, 32, int(sys.argv[2])
 POINTER = "ptr addrspace(1)"
 
 lines = [
@@ -16,12 +19,14 @@ lines = [
 for row in range(ROWS):
     for k in range(DEPTH):
         lines.append(f"%p{row}_{k} = getelementptr float, {POINTER} %mine, i32 {row * DEPTH + k}")
-        lines.append(f"%x{row}_{k} = load float, {POINTER} %p{row}_{k}")
+        lines.append(f"%x{row}_{k}_0 = load float, {POINTER} %p{row}_{k}")
+        for step in range(STEPS):
+            lines.append(f"%x{row}_{k}_{step + 1} = fadd float %x{row}_{k}_{step}, 0.5")
 for left in range(ROWS // 2):
     for right in range(ROWS // 2, ROWS):
         total = "0.0"
         for k in range(DEPTH):
-            terms = f"float %x{left}_{k}, float %x{right}_{k}, float {total}"
+            terms = f"float %x{left}_{k}_{STEPS}, float %x{right}_{k}_{STEPS}, float {total}"
             total = f"%s{left}_{right}_{k}"
             lines.append(f"{total} = call float @llvm.fma.f32({terms})")
         place = f"%q{left}_{right}"
