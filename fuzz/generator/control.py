@@ -179,6 +179,7 @@ class Control(Memory):
         body, end = self.labels(2)
         self.continue_at(body)
         index = self.read(counter, type_)
+        self.loop_depth = MAX_LOOP_DEPTH  # No calls, which would multiply the rounds.
         for _ in range(self.rng.randint(1, 3)):
             edge = first + step * self.rng.choice([0, 0, 1, trips - 2, trips - 1, trips - 1])
             inside, rest = self.labels(2)
@@ -187,6 +188,7 @@ class Control(Memory):
             self.statement(self.simple_kinds)
             self.continue_at(rest)
             self.statement(self.simple_kinds)
+        self.loop_depth = 0
         following = self.apply("add nsw", type_, index, step)
         self.write(counter, type_, following)
         test, targets = self.rng.choice([("icmp ne", (body, end)), ("icmp eq", (end, body))])
