@@ -174,6 +174,12 @@ static void apply_remedy(Watcher *watcher, Editor *editor, uint32_t index, Remed
     }
 }
 
+// All successors get one state, and the way to the target of a first branch passes no second one.
+static bool is_second_branch(const Inst *inst, uint32_t index) {
+    return index && opcode_is(inst->opcode, OPCODE_BRANCH) &&
+           opcode_is(inst[-1].opcode, OPCODE_BRANCH);
+}
+
 // `count` is 2 for a dual-issue pair, which is one instruction to the hardware.
 static void visit_inst(Watcher *watcher, Editor *editor, uint32_t index, const uint64_t *roles,
                        unsigned count) {
@@ -186,7 +192,7 @@ static void visit_inst(Watcher *watcher, Editor *editor, uint32_t index, const u
     }
     if (remedy.fixes || remedy.wait_states)
         apply_remedy(watcher, editor, index, remedy);
-    if (watcher->recent.count)
+    if (watcher->recent.count && !is_second_branch(insts, index))
         pass_over(watcher, insts, roles[0], masks[0].arms);
     for (unsigned i = 0; i < count; i++)
         if (masks[i].produces)
