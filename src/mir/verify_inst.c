@@ -113,6 +113,20 @@ static void verify_sequence(const Verifier *verifier) {
                              "a scalar result has a vector source");
 }
 
+static void verify_assembly(const Verifier *verifier) {
+    const Inst *inst = verifier->inst;
+    for (uint32_t i = 0; i < inst->source_count; i++) {
+        Operand source = inst_sources(inst)[i];
+        verifier_require(verifier, operand_is_register(source),
+                         "a source of inline assembly is not a register");
+        if (i < inst->assembly.tie_count)
+            verifier_require(verifier,
+                             source.kind == inst_defs(inst)[i].kind &&
+                                 source.dwords == inst_defs(inst)[i].dwords,
+                             "a tied source and its result differ in file or width");
+    }
+}
+
 static bool is_address(Operand operand) {
     return operand.kind == OPERAND_SGPR && operand.dwords == 2;
 }
@@ -147,11 +161,7 @@ static void verify_pseudo(const Verifier *verifier, const MirBlock *block) {
                          "the results do not add up to the source");
         break;
     case OP_INLINE_ASM:
-    case OP_ASM_NOTE:
-        for (uint32_t i = 0; i < inst->source_count; i++)
-            verifier_require(verifier, operand_is_register(inst_sources(inst)[i]),
-                             "a source of inline assembly is not a register");
-        break;
+    case OP_ASM_NOTE: verify_assembly(verifier); break;
     case OP_WHOLE_WAVE:
     case OP_WHOLE_QUAD: require_counts(verifier, 1, 1); break;
     case OP_SET_INACTIVE: require_counts(verifier, 1, 2); break;
