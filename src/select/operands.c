@@ -7,6 +7,7 @@ enum {
     VGPR_COPY_LIFETIME = 48,
     MAX_CONSTANTS_HOISTED_PER_LOOP = 12,
     MAX_REUSED_TUPLE_DWORDS = 3,
+    MAX_TUPLE_KEPT_FOR_PART = 8,
 };
 
 unsigned type_registers(const Selector *selector, Type type) {
@@ -99,6 +100,18 @@ static Operand emit_sequence(Selector *selector, OperandKind file, const Operand
     return tuple;
 }
 
+// Reading across two pieces would keep all of a wide tuple in one run of registers.
+static bool pins_wide_tuple(const Selector *selector, Operand part) {
+    const Operand *piece = selector->temps.items[part.temp].pieces;
+    unsigned width = selector->mir->temps.items[part.temp].dwords;
+    if (!piece || width <= MAX_TUPLE_KEPT_FOR_PART || part.dwords == width)
+        return false;
+    unsigned start = part.part;
+    for (; start >= piece->dwords; piece++)
+        start -= piece->dwords;
+    return start + part.dwords > piece->dwords;
+}
+
 // The parts as one operand if they already lie side by side, else OPERAND_NONE.
 static Operand existing_tuple(const Selector *selector, const Operand *parts, unsigned count) {
     Operand tuple = parts[0];
@@ -112,7 +125,7 @@ static Operand existing_tuple(const Selector *selector, const Operand *parts, un
     }
     bool is_aligned =
         tuple.part % register_alignment(selector->chip, tuple.kind, tuple.dwords) == 0;
-    return is_aligned ? tuple : operand_none();
+    return is_aligned && !pins_wide_tuple(selector, tuple) ? tuple : operand_none();
 }
 
 // Pairs and triples of coordinates come again and again. A second tuple would take copies.
