@@ -1,14 +1,14 @@
 ; The vector is wider than the 12 VGPRs, and one store reads across two of its loads.
 ; RUN: rm -rf %t && split-file %s %t && cd %t
+; RUN: %python -c 'from array import array; array("I", range(16)).tofile(open("in", "wb"))'
+; RUN: %python -c 'from array import array; array("I", [*range(16), 3, 4]).tofile(open("out", "wb"))'
 ; RUN: wavelc -mcpu=gfx1010 -O1 -verify-machineinstrs -filetype=hsaco k.ll -o k.hsaco
-; RUN: wavelc-run k.hsaco k.json --strict --print 0 | FileCheck %s
-
-; CHECK: {{[^0-9]}}0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 3 4{{$}}
+; RUN: wavelc-run k.hsaco k.json --strict
 
 ;--- k.json
 {"kernel": "k", "groups": [1, 1, 1], "group_size": [1, 1, 1],
- "args": [{"buffer": "u32", "count": 18, "fill": "zero"},
-          {"buffer": "u32", "count": 16, "fill": "index:16"}]}
+ "args": [{"buffer": "u32", "count": 18, "fill": "zero", "expect": "out"},
+          {"buffer": "u32", "count": 16, "file": "in"}]}
 
 ;--- k.ll
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) "amdgpu-num-vgpr"="12" "amdgpu-flat-work-group-size"="1,1024" {
