@@ -97,7 +97,7 @@ static void check_names(Arena *arena, const Scanner *scanner, const Documents *d
         if ((*string_map_slot(arena, &seen, document->name))++)
             SCAN_FAIL(scanner, document->name_place, "the function '%.*s' is defined twice",
                       STRING_ARGS(document->name));
-        if (string_starts_with(document->name, "llvm."))
+        if (string_starts_with(document->name, "llvm.") || document->name.bytes[0] == '\1')
             SCAN_FAIL(scanner, document->name_place, "a function cannot have this name");
     }
 }
