@@ -3,7 +3,8 @@
 // All edges into the entries of a cycle, from outside it and from inside, are led to one new
 // header, which then tests a phi to find out where each was going. No code is duplicated. The
 // cycles nested in the result may be irreducible in their turn, and are mended in the next round.
-// After a few rounds the new header takes over the inner cycles and joins too, as far as it can.
+// After a few rounds, or at once in a huge cycle, the new header takes over the inner cycles and
+// joins too, as far as it can.
 //
 // Needs: sorted blocks and no switch. Leaves: the same, and a reducible graph.
 #include "structure/passes.h"
@@ -14,7 +15,8 @@
 #include "ir/loops.h"
 
 enum {
-    NESTING_ROUNDS = 4
+    NESTING_ROUNDS = 4,
+    MAX_NESTED_BLOCKS = 2048,
 };
 
 // For each block that existed when the round began, the last header whose search reached it.
@@ -75,10 +77,11 @@ static IndexList find_cycle(Round *round, BlockId header) {
 static IndexList find_entries(Round *round, BlockId header) {
     IndexList members = find_cycle(round, header);
     IndexList entries = {0};
+    bool flattens = round->flattens || members.count > MAX_NESTED_BLOCKS;
     VEC_FOR_EACH (member, &members) {
         // An entry loses its dominators within the cycle, and with them the values that they make.
         bool is_entry =
-            round->flattens && !is_in_cycle(round, round->dominators.parent[*member], header);
+            flattens && !is_in_cycle(round, round->dominators.parent[*member], header);
         VEC_FOR_EACH (predecessor, &ir_block(round->function, *member)->predecessors)
             is_entry |= !is_in_cycle(round, *predecessor, header);
         if (is_entry)
