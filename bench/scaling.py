@@ -14,7 +14,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from measuring import Failed, peak_megabytes, run
+from measuring import Failed, Usage, peak_megabytes, run
 from shapes import SHAPES, module
 
 GROWTH = 10
@@ -33,28 +33,37 @@ def billions_of_instructions(command: list[str], counts: Path) -> float:
     return int(counts.read_text().rpartition("summary:")[2]) / 1e9
 
 
-def measure(command: list[str], text: str, arguments: argparse.Namespace) -> Cost:
+def cost_of(command: list[str], runs: list[Usage], counts: Path | None) -> Cost:
+    if len({each.output for each in runs}) > 1:
+        raise Failed("the output differs from run to run")
+    seconds = min(each.seconds for each in runs)
+    if counts:
+        seconds = billions_of_instructions(command, counts)
+    return Cost(seconds, peak_megabytes(command))
+
+
+def measure(command: list[str], texts: list[str], arguments: argparse.Namespace) -> list[Cost]:
+    """The inputs take turns, so that a slow spell of the machine falls on all of them."""
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "input.ll")
-        source.write_text(text)
-        command = [*command, str(source), "-o", "-"]
-        limited = ["prlimit", f"--cpu={arguments.patience}", *command]
-        runs = [run(limited) for _ in range(arguments.runs)]
-        if len({each.output for each in runs}) > 1:
-            raise Failed("the output differs from run to run")
-        seconds = min(each.seconds for each in runs)
-        if arguments.count:
-            seconds = billions_of_instructions(command, Path(folder, "counts"))
-        return Cost(seconds, peak_megabytes(command))
+        commands = []
+        for index, text in enumerate(texts):
+            source = Path(folder, f"{index}.ll")
+            source.write_text(text)
+            commands.append([*command, str(source), "-o", "-"])
+        limit = ["prlimit", f"--cpu={arguments.patience}"]
+        rounds = [[run([*limit, *each]) for each in commands] for _ in range(arguments.runs)]
+        counts = Path(folder, "counts") if arguments.count else None
+        return [
+            cost_of(each, [runs[index] for runs in rounds], counts)
+            for index, each in enumerate(commands)
+        ]
 
 
 def report(shape: str, arguments: argparse.Namespace) -> bool:
     command = [arguments.compiler, f"-mcpu={arguments.cpu}", f"-O{arguments.O}", "-filetype=hsaco"]
     try:
-        small, large = (
-            measure(command, module(shape, size), arguments)
-            for size in (arguments.size // GROWTH, arguments.size)
-        )
+        texts = [module(shape, size) for size in (arguments.size // GROWTH, arguments.size)]
+        small, large = measure(command, texts, arguments)
     except Failed as failure:
         print(f"{shape:36} failed: {failure}", flush=True)
         return False

@@ -80,8 +80,7 @@ static IndexList find_entries(Round *round, BlockId header) {
     bool flattens = round->flattens || members.count > MAX_NESTED_BLOCKS;
     VEC_FOR_EACH (member, &members) {
         // An entry loses its dominators within the cycle, and with them the values that they make.
-        bool is_entry =
-            flattens && !is_in_cycle(round, round->dominators.parent[*member], header);
+        bool is_entry = flattens && !is_in_cycle(round, round->dominators.parent[*member], header);
         VEC_FOR_EACH (predecessor, &ir_block(round->function, *member)->predecessors)
             is_entry |= !is_in_cycle(round, *predecessor, header);
         if (is_entry)
