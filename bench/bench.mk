@@ -14,6 +14,7 @@ bench: $(SUITES:%=%/complete)
 	$(VENV)/bin/python bench/scoreboard.py $(BUILD)/wavelc $(SUITES) --json $(BENCH)/scores.json
 	$(BENCH_PYTHON) bench/plot.py $(BENCH)/scores.json $(BENCH)/performance.png
 	$(VENV)/bin/python bench/footprint.py $(BUILD)/wavelc $(SUITES)
+	$(VENV)/bin/python bench/footprint.py $(BUILD)/wavelc $(BENCH)/darktable/*/ --repeat 20
 	$(VENV)/bin/python tools/compare_run_time.py --build $(BUILD) $(WITH_LAUNCHES)
 
 bench-clients: python-package

@@ -28,6 +28,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("compiler")
     parser.add_argument("folders", nargs="+", type=Path, help="SUITE/CPU")
+    parser.add_argument("--repeat", default="1", help="compilations in each process, for -j 2")
     args = parser.parse_args()
     print(f"{'':52}{'MB':>8}{'llc':>8}{'ratio':>8}{'-j 2':>8}")
     for folder in args.folders:
@@ -36,7 +37,7 @@ def main() -> None:
         ours = peak_megabytes(command)
         theirs = peak_megabytes([*command_for(PEER, source_for_peer(source)), "-o", "-"])
         name = "/".join(source.parts[-3:])
-        gain = gain_of_two_threads(command)
+        gain = gain_of_two_threads([*command, f"-time-compilations={args.repeat}"])
         print(f"{name:52}{ours:8.1f}{theirs:8.1f}{ours / theirs:8.2f}{gain:8.2f}", flush=True)
 
 
