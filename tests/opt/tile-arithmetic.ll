@@ -64,7 +64,7 @@ define amdgpu_kernel void @rows(ptr addrspace(1) %p, i32 %stride) {
   ret void
 }
 
-; 37 trips: two, and then five rounds of seven.
+; 107 trips: two, and then fifteen rounds of seven.
 ; CHECK-LABEL: {{^}}prime_count:
 ; CHECK-COUNT-2: ds_store_b32
 ; CHECK-NOT:   ds_store_b32
@@ -79,7 +79,7 @@ loop:
   %i = phi i32 [0, %entry], [%next, %loop]
   store volatile i32 %i, ptr addrspace(3) %p
   %next = add i32 %i, 1
-  %again = icmp ult i32 %next, 37
+  %again = icmp ult i32 %next, 107
   br i1 %again, label %loop, label %end
 end:
   ret void
