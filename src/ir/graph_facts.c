@@ -3,8 +3,9 @@
 static bool has_same_edges(const Function *function, const IndexList *edges) {
     uint32_t at = 0;
     VEC_FOR_EACH (block, &function->blocks) {
-        if (at == edges->count || edges->items[at++] != block->successors.count)
+        if (at == edges->count || edges->items[at] != block->successors.count)
             return false;
+        at++;
         for (uint32_t i = 0; i < block->successors.count; i++)
             if (edges->items[at++] != block->successors.items[i])
                 return false;
