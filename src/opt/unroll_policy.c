@@ -157,9 +157,7 @@ static Estimate estimate_iteration(Planner *planner) {
             estimate.invariant_branches +=
                 value->op == IR_COND_BR && !is_inside(planner, ir_operand(function, value, 0));
             estimate.indexes_alloca |= indexes_small_alloca(planner, value);
-            estimate.decided_branches +=
-                value->op == IR_COND_BR &&
-                fate_of_operand(planner, value->operands[0]) == BECOMES_CONSTANT;
+            estimate.decided_branches += value->op == IR_COND_BR && is_decided(planner, value);
             // Assembly may define labels.
             estimate.cannot_be_copied |=
                 value->op == IR_ALLOCA || value->op == IR_CALL || value->op == IR_INLINE_ASM;

@@ -70,6 +70,13 @@ Operand modified_operand_of(Selector *selector, ValueId id, unsigned allowed) {
                : operand_of(selector, id);
 }
 
+// The piece that holds dword `*start` of a tuple. Makes `*start` the place within that piece.
+static const Operand *find_piece(const Operand *piece, unsigned *start) {
+    for (; *start >= piece->dwords; piece++)
+        *start -= piece->dwords;
+    return piece;
+}
+
 // A piece of the tuple's own file is read through the tuple, so that the two are not live at once.
 // If nothing turns out to need the tuple, dead-code removal leads such reads back to the piece.
 Operand part_of(const Selector *selector, Operand whole, unsigned first, unsigned dwords) {
@@ -78,8 +85,7 @@ Operand part_of(const Selector *selector, Operand whole, unsigned first, unsigne
     if (!piece)
         return part;
     unsigned start = part.part;
-    for (; start >= piece->dwords; piece++)
-        start -= piece->dwords;
+    piece = find_piece(piece, &start);
     if (piece->kind == part.kind || start + dwords > piece->dwords)
         return part;
     if (piece->kind == OPERAND_NONE)
@@ -107,8 +113,7 @@ static bool pins_wide_tuple(const Selector *selector, Operand part) {
     if (!piece || width <= MAX_TUPLE_KEPT_FOR_PART || part.dwords == width)
         return false;
     unsigned start = part.part;
-    for (; start >= piece->dwords; piece++)
-        start -= piece->dwords;
+    piece = find_piece(piece, &start);
     return start + part.dwords > piece->dwords;
 }
 
