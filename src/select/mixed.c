@@ -2,6 +2,8 @@
 // either half of a register. A product, a sum and a plain value are all special cases of one.
 #include "select/selector.h"
 
+#include "base/floats.h"
+
 #define FLOAT_ONE UINT32_C(0x3F800000)
 
 enum {
@@ -41,6 +43,15 @@ static Terms neutral_terms(void) {
     return terms;
 }
 
+// On CDNA a result costs a wait state if the first source is a half.
+static void avoid_half_in_front(Terms *terms, unsigned commuting) {
+    Operand first = terms->sources[0];
+    if (first.modifiers & ~terms->sources[commuting].modifiers & MOD_OP_SEL_HI) {
+        terms->sources[0] = terms->sources[commuting];
+        terms->sources[commuting] = first;
+    }
+}
+
 static Terms terms_of(Selector *selector, const Value *value) {
     Terms terms = neutral_terms();
     bool is_sum = value->op == IR_FADD || value->op == IR_FSUB;
@@ -48,20 +59,31 @@ static Terms terms_of(Selector *selector, const Value *value) {
         set_term(selector, &terms, is_sum ? 2 * i : i, value->operands[i]);
     if (value->op == IR_FSUB)
         terms.sources[2].modifiers ^= MOD_NEG;
+    if (is_sum)
+        avoid_half_in_front(&terms, 2);
     return terms;
 }
 
-// On CDNA a result costs a wait state if the first source is a half.
+// An inline constant is given as a half. As an f32 it would mean the same to the hardware, but llc
+// never writes that form, and tinygrad's emulator misreads it.
+static Operand constant_term(Selector *selector, Operand constant) {
+    float number = float_from_bits(constant.constant.low);
+    uint16_t half = half_from_double(number);
+    if (constant.constant.low == 0)
+        return constant;
+    if (half_to_float(half) != number || !constant_is_inline(selector->chip, SLOT_F16, half) ||
+        !constant_is_inline(selector->chip, SLOT_F32, constant.constant.low))
+        return to_sgpr(selector, constant);
+    constant.constant.low = half;
+    constant.modifiers |= MOD_OP_SEL_HI;
+    return constant;
+}
+
 static Operand emit_terms(Selector *selector, Opcode opcode, unsigned count, Terms terms) {
-    if (terms.sources[0].modifiers & ~terms.sources[1].modifiers & MOD_OP_SEL_HI) {
-        Operand half = terms.sources[0];
-        terms.sources[0] = terms.sources[1];
-        terms.sources[1] = half;
-    }
     for (unsigned i = 0; i < TERM_COUNT; i++)
-        if (operand_is_constant(terms.sources[i]) &&
-            !constant_is_inline(selector->chip, SLOT_F32, operand_bits(terms.sources[i])))
-            terms.sources[i] = to_sgpr(selector, terms.sources[i]);
+        if (operand_is_constant(terms.sources[i]))
+            terms.sources[i] = constant_term(selector, terms.sources[i]);
+    avoid_half_in_front(&terms, 1);
     return try_alu(selector, opcode, count, terms.sources);
 }
 

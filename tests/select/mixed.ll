@@ -1,10 +1,20 @@
 ; RUN: wavelc -mcpu=gfx942 -verify-machineinstrs %s -o - | FileCheck %s
 
 ; CHECK-LABEL: {{^}}widened_sum:
-; CHECK:       v_fma_mix_f32 v0, v0, 1.0, -v1 op_sel_hi:[0,0,1]
+; CHECK:       v_fma_mix_f32 v0, v0, 1.0, -v1 op_sel_hi:[0,1,1]
 define float @widened_sum(float %a, half %b) {
   %wide = fpext half %b to float
   %r = fsub float %a, %wide
+  ret float %r
+}
+
+; A constant is a half or is in a register, as in llc's code. No half is 1 / (2 pi) to 24 bits.
+; CHECK-LABEL: {{^}}constant_terms:
+; CHECK:       s_mov_b32 [[INEXACT:s[0-9]+]], 0.15915494
+; CHECK:       v_fma_mix_f32 v0, v0, 2.0, [[INEXACT]] op_sel_hi:[1,1,0]
+define float @constant_terms(half %a) {
+  %wide = fpext half %a to float
+  %r = call float @llvm.fma.f32(float %wide, float 2.0, float 0x3FC45F3060000000)
   ret float %r
 }
 
