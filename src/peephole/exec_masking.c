@@ -3,7 +3,7 @@
 //   x = exec; z = x & y; exec = z            x = s_and_saveexec y     (and the other operations)
 //   z = y & exec; exec = z                   exec = y & exec
 //   x = s_or_saveexec y; exec = exec ^ x     x = s_andn2_saveexec y
-//   m = v_cmp a, b; x = s_and_saveexec m     x = exec; v_cmpx a, b    (from gfx10.3)
+//   m = v_cmp a, b; x = s_and_saveexec m     x = exec; v_cmpx a, b    (these three from gfx10.3)
 //   m = v_cmp a, b; exec = exec & m          v_cmpx a, b
 //   m = v_cmp a, b; z = y & m; narrow by z   narrow by y; v_cmpx a, b
 //
@@ -17,8 +17,7 @@
 #include "peephole/passes.h"
 
 enum {
-    CMPX_MEMORY_DISTANCE = 4, // A wait usually makes up the fifth wait state.
-    WINDOW = 26,              // How far apart the instructions of a sequence may be.
+    WINDOW = 26 // How far apart the instructions of a sequence may be.
 };
 
 typedef struct {
@@ -204,13 +203,8 @@ static Inst *find_fusable_compare(Masker *masker, Inst *reader, Inst *narrow, Op
         narrow->extra_count || encoding_is_dpp(compare->encoding))
         return NULL;
     mir_begin_candidate(fused, compare)->opcode = inst_row(compare)->exec_form;
-    Operand vcc = implicit_register(chip, IMPLICIT_VCC);
-    if (chip_has(chip, FEATURE_CMPX_WRITES_ONLY_EXEC)) {
-        fused->inst.def_count = 0;
-        fused->inst.operands++;
-    } else if (!is_read_later(&masker->cursor, narrow, vcc)) {
-        inst_defs(&fused->inst)[0] = vcc; // For the short encoding.
-    }
+    fused->inst.def_count = 0;
+    fused->inst.operands++;
     if (!inst_is_legal(chip, &fused->inst) || is_read_between(masker, compare, reader, mask) ||
         !can_postpone(masker, compare, narrow) ||
         is_read_later(&masker->cursor, narrow, implicit_register(chip, IMPLICIT_SCC)))
@@ -269,34 +263,13 @@ static bool peel_compare(Masker *masker, Inst *narrow, Operand *mask) {
     return false;
 }
 
-// Whether vector memory may be reached within so many instructions from a place in a block.
-static bool meets_memory(const MirFunction *function, BlockId id, uint32_t index, unsigned count) {
-    const MirBlock *block = mir_block(function, id);
-    for (; index < block->insts.count && count; index++, count--)
-        if (opcode_is_vmem(block->insts.items[index].opcode))
-            return true;
-    VEC_FOR_EACH (successor, &block->successors[GRAPH_LINEAR])
-        if (count && meets_memory(function, *successor, 0, count - (block->insts.count == 0)))
-            return true;
-    return false;
-}
-
-// On older chips v_cmpx pays only by the instruction that it saves, so not if the old EXEC is
-// needed, or if it would take wait states. gfx10.1 has hazards of its own.
-static bool cmpx_pays(const Masker *masker, const Inst *narrow, bool saves) {
-    if (chip_has(masker->chip, FEATURE_FAST_CMPX))
-        return true;
-    uint32_t next = (uint32_t)(narrow - cursor_insts(&masker->cursor)->items) + 1;
-    return !saves && !masker->function->foreign &&
-           !chip_has(masker->chip, FEATURE_CMPX_WRITES_ONLY_EXEC) &&
-           !meets_memory(masker->function, masker->cursor.block, next, CMPX_MEMORY_DISTANCE);
-}
-
+// Before gfx10.3 v_cmpx would save one instruction at best, often at the cost of wait states. llc
+// never uses it there, and tinygrad's emulator gets it wrong.
 static void fuse_compares(Masker *masker, Inst *narrow) {
     const Chip *chip = masker->chip;
-    bool saves = !writes_exec_as_result(masker, narrow) && !save_is_unused(masker, narrow);
-    if (!cmpx_pays(masker, narrow, saves))
+    if (!chip_has(chip, FEATURE_FAST_CMPX))
         return;
+    bool saves = !writes_exec_as_result(masker, narrow) && !save_is_unused(masker, narrow);
     while (peel_compare(masker, narrow, narrowing_mask(masker, narrow)))
         narrow--;
     Operand mask = *narrowing_mask(masker, narrow);

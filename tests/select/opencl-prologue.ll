@@ -1,15 +1,18 @@
 ; RUN: wavelc -mcpu=gfx900 -verify-machineinstrs %s -o - | FileCheck %s --check-prefixes=CHECK,GFX9
-; RUN: wavelc -mcpu=gfx1100 -verify-machineinstrs %s -o - | FileCheck %s
+; RUN: wavelc -mcpu=gfx1100 -verify-machineinstrs %s -o - | FileCheck %s --check-prefixes=CHECK,GFX11
 
-; One load has the arguments and one the grid, and each test of the bounds narrows EXEC by itself.
+; One load has the arguments and one the grid. Where v_cmpx is quick, each test of the bounds
+; narrows EXEC by itself.
 ; CHECK-LABEL: {{^}}bounded:
 ; CHECK:       s_load_{{dwordx8|b256}} {{.*}}, 0x0
 ; CHECK-NEXT:  s_load_{{dwordx16|b512}} {{.*}}, 0x20
 ; CHECK-NOT:   _load
 ; GFX9:        s_add_i32
 ; GFX9:        v_add_u32
-; CHECK:       v_cmpx_{{lt|gt}}_i32
-; CHECK-NEXT:  v_cmpx_{{lt|gt}}_i32
+; GFX9-NOT:    v_cmpx
+; GFX9:        s_and_b64 exec, exec,
+; GFX11:       v_cmpx_{{lt|gt}}_i32
+; GFX11-NEXT:  v_cmpx_{{lt|gt}}_i32
 ; CHECK-NEXT:  s_cbranch_execz
 ; CHECK:       s_bitcmp{{[01]}}_b32 {{s[0-9]+}}, 2
 define amdgpu_kernel void @bounded(ptr addrspace(1) %out, ptr addrspace(1) %other, i32 %width, i32 %height, i32 %flags) {
