@@ -19,6 +19,7 @@ enum {
     BRANCH_BONUS = 700,     // For each branch that the counter decides.
     GATED_LOAD_BONUS = 300, // Or for each load under such a branch, if that is more.
     ALLOCA_BUDGET = 2400,   // For a loop whose counter indexes an array that could be in registers.
+    NEARLY_PEELED_BUDGET = 2560,
     PARTIAL_BUDGET = 160,
     PARTIAL_OVERHEAD = 4, // For each copy's addresses and waits.
     MAX_PARTIAL_FACTOR = 12,
@@ -229,8 +230,17 @@ static bool plan_peeling(const Planner *planner, const Estimate *estimate, Unrol
     uint32_t copies = plan->factor + plan->before + (plan->last != NO_VALUE);
     uint32_t budget = LARGE_BODY_BUDGET +
                       GATED_LOAD_BONUS * MAX(estimate->decided_branches, estimate->gated_loads);
-    return copies > 1 && estimate->cost <= MIN(budget, (uint32_t)ALLOCA_BUDGET) / copies &&
-           estimate->size <= MAX_COPIED / copies;
+    if (copies == 1 || estimate->cost > MIN(budget, (uint32_t)ALLOCA_BUDGET) / copies ||
+        estimate->size > MAX_COPIED / copies)
+        return false;
+    // With half of the trips copied already, the rest follow: neighbours then share their loads.
+    if (trips <= 2 * (uint64_t)copies && trips * estimate->cost <= NEARLY_PEELED_BUDGET &&
+        trips * estimate->size <= MAX_COPIED) {
+        plan->before = (uint32_t)trips;
+        plan->factor = 0;
+        plan->last = NO_VALUE;
+    }
+    return true;
 }
 
 // False if the loop is best left as it is.

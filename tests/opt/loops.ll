@@ -117,6 +117,39 @@ done:
   ret void
 }
 
+; Peeling would copy three of the six trips, so all are copied.
+; CHECK-LABEL: @nearly_peeled(
+; CHECK-NOT: phi
+; CHECK: ret void
+define void @nearly_peeled(ptr addrspace(1) %p, ptr addrspace(1) %q, ptr addrspace(3) %row) {
+entry:
+  br label %body
+body:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %has_left = icmp sgt i32 %i, 0
+  br i1 %has_left, label %left, label %middle
+left:
+  store volatile i32 %i, ptr addrspace(1) %p
+  br label %middle
+middle:
+  %has_right = icmp slt i32 %i, 5
+  br i1 %has_right, label %right, label %latch
+right:
+  store volatile i32 %i, ptr addrspace(1) %q
+  br label %latch
+latch:
+  %old = load <94 x i32>, ptr addrspace(3) %row
+  %square = mul <94 x i32> %old, %old
+  %cube = mul <94 x i32> %square, %old
+  %new = add <94 x i32> %cube, %square
+  store <94 x i32> %new, ptr addrspace(3) %row
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 6
+  br i1 %more, label %body, label %done
+done:
+  ret void
+}
+
 ; CHECK-LABEL: @array_to_registers(
 ; CHECK-NEXT: bb0:
 ; CHECK-NEXT: store i32 77,
