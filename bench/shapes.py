@@ -213,6 +213,10 @@ def irreducible(size: int) -> Lines:
         yield f"exit{i}:"
 
 
+def far_state(state: int, count: int) -> int:
+    return (state * 7919 + 13) % count
+
+
 def state_machine(size: int) -> Lines:
     """One irreducible tangle, in which each block goes on to the next or to a far one."""
     count = size // 3
@@ -221,8 +225,27 @@ def state_machine(size: int) -> Lines:
     for i in range(count):
         yield f"s{i}: %v{i} = load volatile i32, {GLOBAL} %p"
         yield f"%c{i} = icmp ult i32 %v{i}, %x"
-        yield f"br i1 %c{i}, label %s{i + 1}, label %s{(i * 7919 + 13) % count}"
+        yield f"br i1 %c{i}, label %s{i + 1}, label %s{far_state(i, count)}"
     yield f"s{count}:"
+
+
+def state_machine_with_phis(size: int) -> Lines:
+    """The same, and each state gets a value from the one that it came from."""
+    count = size // 4
+    arrivals: list[list[str]] = [[] for _ in range(count + 1)]
+    for start in (0, count // 2):
+        arrivals[start].append("[%x, %entry]")
+    for i in range(count):
+        for target in (i + 1, far_state(i, count)):
+            arrivals[target].append(f"[%v{i}, %s{i}]")
+    yield "%c = icmp eq i32 %x, 0"
+    yield f"br i1 %c, label %s0, label %s{count // 2}"
+    for i in range(count):
+        yield f"s{i}: %old{i} = phi i32 " + ", ".join(arrivals[i])
+        yield f"%v{i} = mul i32 %old{i}, %x"
+        yield f"%c{i} = icmp ult i32 %v{i}, %x"
+        yield f"br i1 %c{i}, label %s{i + 1}, label %s{far_state(i, count)}"
+    yield f"s{count}: " + store("%x")
 
 
 def load_values(count: int) -> Lines:
@@ -301,7 +324,8 @@ BODIES: dict[str, Shape] = {
     for shape in (
         *(huge_block, loads_and_stores, stores, pointer_chase),
         *(diamonds, selects, early_exits, nested_ifs, huge_switch, falling_switch),
-        *(many_loops, loop_nest, raw_loop_nest, irreducible, state_machine),
+        *(many_loops, loop_nest, raw_loop_nest, irreducible),
+        *(state_machine, state_machine_with_phis),
         *(live_values, live_chain, live_across_branches, many_phis, raw_allocas),
     )
 } | {f"loop_of_{body.__name__}": partial(in_loop, body) for body in (diamonds, loads_and_stores)}

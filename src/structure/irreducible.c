@@ -9,6 +9,7 @@
 // Needs: sorted blocks and no switch. Leaves: the same, and a reducible graph.
 #include "structure/passes.h"
 
+#include "base/map.h"
 #include "ir/builder.h"
 #include "ir/cfg.h"
 #include "ir/dominators.h"
@@ -89,19 +90,35 @@ static IndexList find_entries(Round *round, BlockId header) {
     return entries;
 }
 
+// No edge goes to two entries, so the entries share the hub's phis: its first of a type stands for
+// the first of that type in each, and so on.
+typedef struct {
+    BlockId hub;
+    IntMap phis;   // By type and ordinal.
+    IntMap counts; // By type and entry.
+} HubPhis;
+
+static ValueId next_hub_phi(Function *function, HubPhis *shared, BlockId entry, const Value *old) {
+    uint64_t type = (uint64_t)old->type << 32;
+    uint32_t ordinal = ++*int_map_slot(function->scratch, &shared->counts, type | entry);
+    ValueId *phi = int_map_slot(function->scratch, &shared->phis, type | ordinal);
+    if (*phi == NO_VALUE) {
+        *phi = ir_new_phi(function, shared->hub, old->type);
+        ir_value(function, *phi)->position = old->position;
+        FOR_EACH_OPERAND (operand, ir_value(function, *phi))
+            *operand = ir_undef(function, old->type);
+    }
+    return *phi;
+}
+
 // Moves the phis of an entry to the hub, whose predecessors from `first` on were the entry's.
-static void move_phis(Function *function, BlockId entry, BlockId hub, uint32_t first) {
-    uint32_t total = ir_block(function, hub)->predecessors.count;
+static void move_phis(Function *function, HubPhis *shared, BlockId entry, uint32_t first) {
     VEC_FOR_EACH (id, &ir_block(function, entry)->phis) {
-        Value *phi = ir_value(function, *id);
-        ValueId *operands = NEW_UNINITIALISED(function->arena, ValueId, total);
-        for (uint32_t i = 0; i < total; i++)
-            operands[i] = i - first < phi->operand_count ? phi->operands[i - first]
-                                                         : ir_undef(function, phi->type);
-        phi->operands = operands;
-        phi->operand_count = total;
-        phi->block = hub;
-        vec_push(function->arena, &ir_block(function, hub)->phis, *id);
+        const Value *old = ir_value(function, *id);
+        ValueId phi = next_hub_phi(function, shared, entry, old);
+        memcpy(ir_value(function, phi)->operands + first, old->operands,
+               old->operand_count * sizeof(ValueId));
+        ir_replace(function, *id, phi);
     }
     ir_block(function, entry)->phis.count = 0;
 }
@@ -118,9 +135,10 @@ static ValueId lead_edges_to_hub(Function *function, const IndexList *entries, B
         }
     }
     ValueId destination = ir_new_phi(function, hub, TYPE_I32);
+    HubPhis shared = {.hub = hub};
     uint32_t edge = 0;
     for (uint32_t i = 0; i < entries->count; i++) {
-        move_phis(function, entries->items[i], hub, edge);
+        move_phis(function, &shared, entries->items[i], edge);
         IndexList *predecessors = &ir_block(function, entries->items[i])->predecessors;
         for (; predecessors->count; predecessors->count--)
             ir_value(function, destination)->operands[edge++] = ir_constant(function, TYPE_I32, i);
@@ -177,6 +195,7 @@ void make_reducible(Function *function) {
         return;
     ArenaMark mark = arena_mark(function->scratch);
     for (unsigned round = 0; mend_outermost_cycles(function, round >= NESTING_ROUNDS); round++) {
+        ir_resolve_all(function);
         cfg_sort(function);
         arena_rewind(function->scratch, mark);
     }
