@@ -180,6 +180,10 @@ static inline uint64_t operand_bits(Operand operand) {
     return (uint64_t)operand.constant.high << 32 | operand.constant.low;
 }
 
+static inline bool operand_is(Operand operand, uint64_t bits) {
+    return operand_is_constant(operand) && operand_bits(operand) == bits;
+}
+
 static inline SubwordSelect operand_select(Operand operand) {
     return (SubwordSelect)((operand.modifiers & MOD_SELECT_MASK) >> MOD_SELECT_SHIFT);
 }

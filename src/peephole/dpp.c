@@ -21,8 +21,7 @@ static bool is_dpp_move(const Inst *inst) {
 static bool is_zero(const Inst *definition) {
     if (definition->opcode != OP_COPY && definition->opcode != OP_V_MOV_B32)
         return false;
-    Operand source = inst_sources(definition)[0];
-    return definition->source_count == 1 && operand_is_constant(source) && !operand_bits(source);
+    return definition->source_count == 1 && operand_is(inst_sources(definition)[0], 0);
 }
 
 static bool ignores_zero(Opcode opcode) {

@@ -104,10 +104,6 @@ static inline const Value *sole_use(const Selector *selector, ValueId id, Op op)
                : NULL;
 }
 
-static inline bool operand_is(Operand operand, uint64_t bits) {
-    return operand_is_constant(operand) && operand_bits(operand) == bits;
-}
-
 // operands.c: values as operands, and operands moved between register files.
 
 unsigned type_registers(const Selector *selector, Type type);
