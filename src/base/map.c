@@ -1,4 +1,4 @@
-// Open addressing with linear probing, at most half full. A value of 0 marks a free entry.
+// Open addressing with linear probing, at most half full. A zeroed place is free.
 #include "base/map.h"
 
 typedef struct IntMapEntry {
@@ -6,15 +6,27 @@ typedef struct IntMapEntry {
     uint32_t value;
 } IntMapEntry;
 
-typedef struct StringMapEntry {
-    String key;
+// Slots are met at random, so they are small. The entries stand in the order in which they came.
+typedef struct StringMapSlot {
     uint32_t hash;
+    uint32_t entry; // Counted from 1.
+} StringMapSlot;
+
+typedef struct StringMapEntry {
+    const char *bytes;
+    uint32_t length;
     uint32_t value;
 } StringMapEntry;
 
 enum {
-    FIRST_CAPACITY = 32
+    FIRST_CAPACITY = 32,
+    LARGE_CAPACITY = 1 << 15,
 };
+
+// Large steps save rehashing, until the size of the table begins to cost more.
+static uint32_t grown_capacity(uint32_t capacity) {
+    return capacity < LARGE_CAPACITY ? MAX(4 * capacity, FIRST_CAPACITY) : 2 * capacity;
+}
 
 static uint32_t capacity_for(uint32_t count) {
     return count ? UINT32_C(2) << bit_length(count - 1) : 0;
@@ -78,33 +90,45 @@ void int_map_reserve(Arena *arena, IntMap *map, uint32_t count) {
 
 uint32_t *int_map_slot(Arena *arena, IntMap *map, uint64_t key) {
     if (2 * map->count >= map->capacity)
-        resize_int_map(arena, map, MAX(4 * map->capacity, FIRST_CAPACITY));
+        resize_int_map(arena, map, grown_capacity(map->capacity));
     IntMapEntry *entry = probe_int(map, key);
     entry->key = key;
     map->count += entry->value == 0;
     return &entry->value;
 }
 
-static inline StringMapEntry *probe_string(const StringMap *map, String key, uint32_t hash) {
+static inline StringMapSlot *probe_string(const StringMap *map, String key, uint32_t hash) {
     uint32_t mask = map->capacity - 1;
     for (uint32_t at = hash & mask;; at = (at + 1) & mask) {
-        StringMapEntry *entry = &map->entries[at];
-        if (!entry->value || (entry->hash == hash && keys_equal(entry->key, key)))
-            return entry;
+        StringMapSlot *slot = &map->slots[at];
+        if (!slot->entry)
+            return slot;
+        const StringMapEntry *entry = &map->entries[slot->entry - 1];
+        if (slot->hash == hash && keys_equal((String){entry->bytes, entry->length}, key))
+            return slot;
     }
 }
 
 uint32_t string_map_get(const StringMap *map, String key) {
-    return map->count ? probe_string(map, key, hash_string(key))->value : 0;
+    uint32_t entry = map->count ? probe_string(map, key, hash_string(key))->entry : 0;
+    return entry ? map->entries[entry - 1].value : 0;
 }
 
 static OUT_OF_LINE void resize_string_map(Arena *arena, StringMap *map, uint32_t capacity) {
     StringMap old = *map;
     map->capacity = capacity;
-    map->entries = NEW_ARRAY(arena, StringMapEntry, capacity);
-    for (uint32_t i = 0; i < old.capacity; i++)
-        if (old.entries[i].value)
-            *probe_string(map, old.entries[i].key, old.entries[i].hash) = old.entries[i];
+    map->slots = NEW_ARRAY(arena, StringMapSlot, capacity);
+    map->entries = NEW_UNINITIALISED(arena, StringMapEntry, capacity / 2);
+    for (uint32_t i = 0; i < old.count; i++)
+        map->entries[i] = old.entries[i];
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        if (!old.slots[i].entry)
+            continue;
+        uint32_t at = old.slots[i].hash & (capacity - 1);
+        while (map->slots[at].entry)
+            at = (at + 1) & (capacity - 1);
+        map->slots[at] = old.slots[i];
+    }
 }
 
 void string_map_reserve(Arena *arena, StringMap *map, uint32_t count) {
@@ -114,11 +138,12 @@ void string_map_reserve(Arena *arena, StringMap *map, uint32_t count) {
 
 uint32_t *string_map_slot(Arena *arena, StringMap *map, String key) {
     if (2 * map->count >= map->capacity)
-        resize_string_map(arena, map, MAX(4 * map->capacity, FIRST_CAPACITY));
+        resize_string_map(arena, map, grown_capacity(map->capacity));
     uint32_t hash = hash_string(key);
-    StringMapEntry *entry = probe_string(map, key, hash);
-    entry->key = key;
-    entry->hash = hash;
-    map->count += entry->value == 0;
-    return &entry->value;
+    StringMapSlot *slot = probe_string(map, key, hash);
+    if (!slot->entry) {
+        map->entries[map->count++] = (StringMapEntry){key.bytes, key.length, 0};
+        *slot = (StringMapSlot){hash, map->count};
+    }
+    return &map->entries[slot->entry - 1].value;
 }

@@ -13,6 +13,7 @@ typedef struct {
 
 // Keys are not copied: their bytes must outlive the map.
 typedef struct {
+    struct StringMapSlot *slots;
     struct StringMapEntry *entries;
     uint32_t capacity;
     uint32_t count;

@@ -5,6 +5,8 @@ enum {
     MAX_RULE_DEPTH = 16, // Rules build with the folder, so they nest.
     MAX_MODEL_OPERANDS = 4,
     FIRST_TABLE_CAPACITY = 256,
+    WINDOW_SLOTS = 1 << 13,
+    NEAR_PROBES = 8,
     FLAGS_OF_MEANING = FLAG_UNSIGNED_INDEX | FLAG_KEEPS_DENORMALS,
 };
 
@@ -14,6 +16,8 @@ typedef struct NumberedValue {
 } NumberedValue;
 
 // The order of the first two operands does not count, which spares asking whether they commute.
+// The low bits stay in a window that moves on with the operands' numbers. So a sweep finds its part
+// of a large table in the cache.
 static inline uint32_t hash_operation(const Value *value) {
     uint64_t hash = value->op | (uint64_t)value->predicate << 16 | (uint64_t)value->type << 32;
     hash = hash_mix(hash, value->bits);
@@ -25,7 +29,12 @@ static inline uint32_t hash_operation(const Value *value) {
     hash = hash_mix(hash, (uint64_t)MIN(a, b) << 32 | MAX(a, b));
     for (uint32_t i = 2; i < count; i++)
         hash = hash_mix(hash, value->operands[i]);
-    return (uint32_t)hash;
+    return ((uint32_t)hash & (0xFF000000 | (WINDOW_SLOTS - 1))) + 2 * MAX(a, b);
+}
+
+// Very many users of one value fill their window, and the rest must get far away from it.
+static inline uint32_t probe_step(uint32_t hash, uint32_t probes) {
+    return probes < NEAR_PROBES ? 1 : (uint32_t)hash_mix(hash, 0) | 1;
 }
 
 static bool same_operation(const Value *a, const Value *b) {
@@ -53,8 +62,8 @@ void folder_reserve(Folder *folder, uint32_t count) {
         if (!entry.id)
             continue;
         uint32_t slot = entry.hash & (capacity - 1);
-        while (table[slot].id)
-            slot = (slot + 1) & (capacity - 1);
+        for (uint32_t probes = 0; table[slot].id; probes++)
+            slot = (slot + probe_step(entry.hash, probes)) & (capacity - 1);
         table[slot] = entry;
     }
     folder->numbered = table;
@@ -66,8 +75,9 @@ static ALWAYS_INLINE NumberedValue *find_entry(Folder *folder, const Value *valu
     if (UNLIKELY(folder->numbered_count >= folder->numbered_capacity / 2))
         folder_reserve(folder, 2 * folder->numbered_count + 1);
     uint32_t mask = folder->numbered_capacity - 1;
-    for (uint32_t slot = hash & mask;; slot = (slot + 1) & mask) {
-        NumberedValue *entry = &folder->numbered[slot];
+    __builtin_prefetch(&folder->numbered[(hash + WINDOW_SLOTS) & mask]);
+    for (uint32_t slot = hash, probes = 0;; slot += probe_step(hash, probes++)) {
+        NumberedValue *entry = &folder->numbered[slot & mask];
         if (!entry->id || (entry->hash == hash &&
                            same_operation(ir_value(folder_function(folder), entry->id), value)))
             return entry;
