@@ -15,6 +15,8 @@
 // and every loop is taken for divergent, which is always safe.
 #include "ir/uniformity.h"
 
+#include "base/worklist.h"
+
 enum {
     BASE_BUDGET = 1 << 17, // In blocks and values visited.
     BUDGET_PER_VALUE = 8,
@@ -36,10 +38,9 @@ typedef struct {
     IndexList value_work;
     IndexList loop_work;
 
-    uint32_t *place;    // Of each block in Loops.blocks.
-    uint64_t *frontier; // The places that have a label and are yet to pass it on.
-    uint32_t frontier_size;
-    uint32_t *label; // By place.
+    uint32_t *place;   // Of each block in Loops.blocks.
+    Worklist frontier; // The places that have a label and are yet to pass it on.
+    uint32_t *label;   // By place.
     uint32_t label_count;
     bool *is_join; // By block.
     int64_t budget;
@@ -113,9 +114,7 @@ static void carry_label(Analysis *analysis, LoopId loop, BlockId from, BlockId t
         if (to == analysis->loops->loops[loop].header &&
             ir_block(analysis->function, to)->predecessors.count > 2)
             mark_join(analysis, to);
-    } else if (!bitset_has(analysis->frontier, place)) {
-        bitset_add(analysis->frontier, place);
-        analysis->frontier_size++;
+    } else if (worklist_add(&analysis->frontier, place)) {
         analysis->label[place] = label;
     } else if (analysis->label[place] != label) {
         analysis->label[place] = ++analysis->label_count;
@@ -130,12 +129,11 @@ static bool closes_loop(const Analysis *analysis, LoopId loop, BlockId block) {
 
 // `some_went_back` says that lanes have already taken an edge to the header, and so will not be
 // met again in this round of the loop.
-static void search_joins(Analysis *analysis, LoopId loop, uint32_t place, bool some_went_back) {
-    while (analysis->frontier_size) {
+static void search_joins(Analysis *analysis, LoopId loop, bool some_went_back) {
+    while (analysis->frontier.count) {
         analysis->budget--;
-        place = bitset_next(analysis->frontier, place, analysis->function->blocks.count);
-        bitset_remove(analysis->frontier, place);
-        if (--analysis->frontier_size == 0 && !some_went_back)
+        uint32_t place = worklist_take(&analysis->frontier);
+        if (analysis->frontier.count == 0 && !some_went_back)
             return;
         BlockId block = analysis->loops->blocks[place];
         some_went_back |= closes_loop(analysis, loop, block);
@@ -148,7 +146,7 @@ static void spread_from_branch(Analysis *analysis, BlockId block) {
     LoopId loop = analysis->loops->innermost[block];
     VEC_FOR_EACH (successor, &ir_block(analysis->function, block)->successors)
         carry_label(analysis, loop, block, *successor, ++analysis->label_count);
-    search_joins(analysis, loop, analysis->place[block], closes_loop(analysis, loop, block));
+    search_joins(analysis, loop, closes_loop(analysis, loop, block));
 }
 
 static void mark_users_outside(Analysis *analysis, LoopId loop, const IndexList *values) {
@@ -183,7 +181,7 @@ static void spread_from_loop(Analysis *analysis, LoopId id) {
                 mark_loop(analysis, inner);
         }
     }
-    search_joins(analysis, loop->parent, loop->first_block, some_went_back);
+    search_joins(analysis, loop->parent, some_went_back);
 }
 
 static void give_up_searching(Analysis *analysis) {
@@ -267,7 +265,7 @@ Uniformity find_uniformity(const Function *function, const Loops *loops) {
                          .loops = loops,
                          .result = result,
                          .place = NEW_UNINITIALISED(scratch, uint32_t, block_count),
-                         .frontier = bitset_new(scratch, block_count),
+                         .frontier = worklist_new(scratch, block_count),
                          .label = NEW_UNINITIALISED(scratch, uint32_t, block_count),
                          .is_join = NEW_ARRAY(scratch, bool, block_count),
                          .budget = BASE_BUDGET + (int64_t)BUDGET_PER_VALUE * function->value_count};

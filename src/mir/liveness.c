@@ -2,10 +2,9 @@
 // definitions, a word of them at a time.
 #include "mir/liveness.h"
 
-#include "base/bitset.h"
+#include "base/worklist.h"
 
 enum {
-    FIRST_LIST_CAPACITY = 4,
     FIRST_EXPOSURE_CAPACITY = 64,
 };
 
@@ -17,6 +16,14 @@ typedef struct {
     bool at_end;
 } Exposure;
 
+// The bits of one word that are live into a block and out of it.
+typedef struct {
+    BlockId block;
+    uint32_t index;
+    uint64_t in;
+    uint64_t out;
+} Finding;
+
 typedef struct {
     const MirFunction *function;
     Liveness result;
@@ -24,7 +31,9 @@ typedef struct {
     uint64_t *exposed;       // A bit for each temporary.
     uint64_t *defined;       // For each block, the bits of the present word that it defines.
     // The blocks whose predecessors have yet to hear from them, counted from the last.
-    uint64_t *pending;
+    Worklist pending;
+    VEC(Finding) findings;    // In the order of their words. Item 0 is unused.
+    uint32_t *latest_finding; // For each block.
 } Analysis;
 
 static void expose(Analysis *analysis, const Operand *source, BlockId block, bool at_end) {
@@ -87,33 +96,22 @@ static void number_bits(Analysis *analysis) {
     }
 }
 
-// Words are followed in order, so an earlier entry for this one is the last of the list. Returns
-// whether the list has changed.
-static inline bool add_to_list(Arena *arena, LiveList *list, LiveWord word) {
-    if (list->count && vec_last(list).index == word.index) {
-        uint64_t before = vec_last(list).bits;
-        vec_last(list).bits |= word.bits;
-        return word.bits & ~before;
+static inline Finding *finding_for(Analysis *analysis, BlockId block, uint32_t index) {
+    uint32_t *latest = &analysis->latest_finding[block];
+    if (analysis->findings.items[*latest].index != index) {
+        *latest = analysis->findings.count;
+        vec_push(analysis->function->scratch, &analysis->findings, (Finding){block, index, 0, 0});
     }
-    if (!word.bits)
-        return false;
-    vec_reserve(arena, list, MAX(list->count + 1, FIRST_LIST_CAPACITY));
-    list->items[list->count++] = word;
-    return true;
+    return &analysis->findings.items[*latest];
 }
 
-// Returns the block's place in `pending` if more is now live into it, else NOT_FOUND.
-static inline uint32_t make_live(Analysis *analysis, Graph graph, BlockId block, bool at_end,
-                                 LiveWord word) {
-    Arena *arena = analysis->function->scratch;
-    if (at_end && !add_to_list(arena, &analysis->result.live_out[graph][block], word))
-        return NOT_FOUND;
-    word.bits &= ~analysis->defined[block];
-    if (!add_to_list(arena, &analysis->result.live_in[graph][block], word))
-        return NOT_FOUND;
-    uint32_t place = analysis->function->blocks.count - 1 - block;
-    bitset_add(analysis->pending, place);
-    return place;
+static inline void make_live(Analysis *analysis, BlockId block, bool at_end, LiveWord word) {
+    Finding *finding = finding_for(analysis, block, word.index);
+    finding->out |= at_end ? word.bits : 0;
+    uint64_t added = word.bits & ~(analysis->defined[block] | finding->in);
+    finding->in |= added;
+    if (added)
+        worklist_add(&analysis->pending, analysis->function->blocks.count - 1 - block);
 }
 
 // Always taking the latest block, it meets each once but for the loops.
@@ -121,28 +119,22 @@ static void follow_word(Analysis *analysis, uint32_t index, uint32_t first_expos
     const Liveness *result = &analysis->result;
     const TempId *owners = &result->owners.items[(size_t)index * LIVE_WORD_BITS];
     Graph graph = temp_graph(result->temps[owners[0]]);
-    LiveWord word = {.index = index, .file = result->temps[owners[0]].file};
+    LiveWord word = {.index = index};
     unsigned used = 0;
     for (; used < LIVE_WORD_BITS && owners[used]; used++)
         analysis->defined[result->def_block[owners[used]]] |= UINT64_C(1) << used;
 
-    uint32_t count = analysis->function->blocks.count;
-    uint32_t place = count;
     for (uint32_t i = first_exposure; i; i = analysis->exposures.items[i].next) {
         const Exposure *item = &analysis->exposures.items[i];
         word.bits = (uint64_t)item->live.dwords
                     << result->first_bit[item->live.temp] % LIVE_WORD_BITS;
-        uint32_t added = make_live(analysis, graph, item->block, item->at_end, word);
-        place = MIN(place, added);
+        make_live(analysis, item->block, item->at_end, word);
     }
-    while ((place = bitset_next(analysis->pending, place, count)) < count) {
-        BlockId block = count - 1 - place;
-        bitset_remove(analysis->pending, place);
-        word = vec_last(&result->live_in[graph][block]);
-        VEC_FOR_EACH (from, &mir_block(analysis->function, block)->predecessors[graph]) {
-            uint32_t added = make_live(analysis, graph, *from, true, word);
-            place = MIN(place, added);
-        }
+    while (analysis->pending.count) {
+        BlockId block = analysis->function->blocks.count - 1 - worklist_take(&analysis->pending);
+        word.bits = analysis->findings.items[analysis->latest_finding[block]].in;
+        VEC_FOR_EACH (from, &mir_block(analysis->function, block)->predecessors[graph])
+            make_live(analysis, *from, true, word);
     }
     while (used)
         analysis->defined[result->def_block[owners[--used]]] = 0;
@@ -162,6 +154,49 @@ static void follow_words(Analysis *analysis) {
         follow_word(analysis, index, first_exposures[index]);
 }
 
+static Temp first_owner(const Liveness *liveness, uint32_t index) {
+    return liveness->temps[liveness->owners.items[(size_t)index * LIVE_WORD_BITS]];
+}
+
+// The lists get their room at the end, side by side in the order of the blocks.
+static void make_room_in_lists(Analysis *analysis) {
+    Liveness *result = &analysis->result;
+    for (uint32_t i = 1; i < analysis->findings.count; i++) {
+        const Finding *finding = &analysis->findings.items[i];
+        Graph graph = temp_graph(first_owner(result, finding->index));
+        result->live_in[graph][finding->block].capacity += finding->in != 0;
+        result->live_out[graph][finding->block].capacity += finding->out != 0;
+    }
+    LiveWord *room = NEW_UNINITIALISED(analysis->function->scratch, LiveWord,
+                                       2 * (size_t)analysis->findings.count);
+    for (BlockId block = 0; block < analysis->function->blocks.count; block++) {
+        for (unsigned graph = 0; graph < GRAPH_COUNT; graph++) {
+            result->live_in[graph][block].items = room;
+            room += result->live_in[graph][block].capacity;
+            result->live_out[graph][block].items = room;
+            room += result->live_out[graph][block].capacity;
+        }
+    }
+}
+
+static inline void add_to_list(LiveList *list, LiveWord word) {
+    if (word.bits)
+        list->items[list->count++] = word;
+}
+
+static void list_findings(Analysis *analysis) {
+    make_room_in_lists(analysis);
+    Liveness *result = &analysis->result;
+    for (uint32_t i = 1; i < analysis->findings.count; i++) {
+        const Finding *finding = &analysis->findings.items[i];
+        Temp owner = first_owner(result, finding->index);
+        add_to_list(&result->live_in[temp_graph(owner)][finding->block],
+                    (LiveWord){finding->index, owner.file, finding->in});
+        add_to_list(&result->live_out[temp_graph(owner)][finding->block],
+                    (LiveWord){finding->index, owner.file, finding->out});
+    }
+}
+
 Liveness find_liveness(const MirFunction *function) {
     Arena *arena = function->scratch;
     uint32_t temp_count = function->temps.count;
@@ -173,7 +208,8 @@ Liveness find_liveness(const MirFunction *function) {
                    .first_bit = NEW_ARRAY(arena, uint32_t, temp_count)},
         .exposed = bitset_new(arena, temp_count),
         .defined = NEW_ARRAY(arena, uint64_t, block_count),
-        .pending = bitset_new(arena, block_count),
+        .pending = worklist_new(arena, block_count),
+        .latest_finding = NEW_ARRAY(arena, uint32_t, block_count),
     };
     for (unsigned graph = 0; graph < GRAPH_COUNT; graph++) {
         analysis.result.live_in[graph] = NEW_ARRAY(arena, LiveList, block_count);
@@ -185,7 +221,10 @@ Liveness find_liveness(const MirFunction *function) {
     for (BlockId id = ENTRY_BLOCK + 1; id < block_count; id++)
         scan_block(&analysis, id);
     number_bits(&analysis);
+    vec_reserve(arena, &analysis.findings, 4 * (size_t)block_count);
+    vec_push(arena, &analysis.findings, (Finding){0});
     follow_words(&analysis);
+    list_findings(&analysis);
     return analysis.result;
 }
 
