@@ -4,11 +4,14 @@
 //
 // What a function compiles to must not depend on the functions before it. Where it might (an error,
 // a warning, recursion, functions that disagree on the target), the threads' work is thrown away.
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for affinity.
+
 #include "driver/threads.h"
 
 #include "opt/inline_policy.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 
 enum {
@@ -68,6 +71,28 @@ static unsigned count_roots(const Module *module) {
     return count;
 }
 
+// Some kernels queue a new thread behind its creator for milliseconds, although a processor is
+// idle. So it starts on any other, and is then free to go where its creator may.
+static bool start_thread(Worker *worker) {
+#ifdef __GLIBC__
+    cpu_set_t allowed;
+    pthread_attr_t attributes;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1 &&
+        pthread_attr_init(&attributes) == 0) {
+        cpu_set_t others = allowed;
+        CPU_CLR((size_t)sched_getcpu(), &others);
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+        int error = pthread_create(&worker->thread, &attributes, run_worker, worker);
+        pthread_attr_destroy(&attributes);
+        if (!error) {
+            pthread_setaffinity_np(worker->thread, sizeof allowed, &allowed);
+            return true;
+        }
+    }
+#endif
+    return pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
+}
+
 // If the system grants fewer threads, the others do more.
 static void start_workers(Workers *workers, const Compilation *model, unsigned threads) {
     Worker **place = &workers->first;
@@ -82,7 +107,7 @@ static void start_workers(Workers *workers, const Compilation *model, unsigned t
         Compilation *compilation = begin_compilation(&worker->workspace);
         compilation->inputs = model->inputs;
         compilation->options = model->options;
-        worker->is_running = pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
+        worker->is_running = start_thread(worker);
     }
 }
 
