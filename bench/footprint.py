@@ -2,12 +2,13 @@
 """Measure peak memory beside llc-22 -O2, and the gain of -j 2, on each folder's largest file."""
 
 import argparse
+import statistics
 import time
 from pathlib import Path
 
 from measuring import PEER, command_for, peak_megabytes, run, source_for_peer
 
-RUNS = 7
+RUNS = 31
 
 
 def time_and_output(command: list[str]) -> tuple[float, bytes]:
@@ -17,11 +18,11 @@ def time_and_output(command: list[str]) -> tuple[float, bytes]:
 
 
 def gain_of_two_threads(command: list[str]) -> float:
-    """By the least wall time of the whole process."""
+    """By the wall time of the whole process: the median over pairs of runs, one after the other."""
     runs = [[time_and_output([*command, f"-j{n}"]) for n in (1, 2)] for _ in range(RUNS)]
     if len({output for pair in runs for _, output in pair}) > 1:
         raise SystemExit(f"two threads give other bytes than one: {' '.join(command)}")
-    return min(one[0] for one, _ in runs) / min(two[0] for _, two in runs)
+    return statistics.median(one[0] / two[0] for one, two in runs)
 
 
 def main() -> None:
