@@ -25,7 +25,6 @@ def run_tests(checkout: Path, cpu: str, llvm: Path, words: list[str]) -> dict[st
             "LLVM_PATH": str(llvm),
             "CC": "clang-22",  # The emulator compiles each instruction for the host.
             "PYTHONDONTWRITEBYTECODE": "1",
-            "TEST_TIMEOUT": "3600",  # Its own five minutes are too few on a busy machine.
         }
         pytest = [sys.executable, "-m", "pytest", "-q", "--tb=line", "-p", "no:cacheprovider"]
         subprocess.run([*pytest, f"--junitxml={report}", *words], cwd=checkout, env=environment)
@@ -49,8 +48,8 @@ def check(args: argparse.Namespace, cpu: str) -> bool:
     failed = [name for name, passed in ours.items() if not passed]
     theirs = run_tests(args.checkout, cpu, args.llvm, [*common, *failed]) if failed else {}
     lost = [name for name in failed if theirs.get(name, True)]
-    for name in lost:
-        print(f"FAIL {cpu} {name}")
+    for name in failed:
+        print(f"{'FAIL' if name in lost else 'fails with LLVM too:'} {cpu} {name}")
     print(
         f"{cpu}: {len(ours) - len(failed)} passed, {len(lost)} failed, "
         f"and {len(failed) - len(lost)} fail with LLVM too"

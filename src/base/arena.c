@@ -13,12 +13,6 @@ struct ArenaChunk {
     char bytes[];
 };
 
-#ifdef __SANITIZE_ADDRESS__
-static const bool chunk_per_allocation = true;
-#else
-static const bool chunk_per_allocation = false;
-#endif
-
 enum {
     FIRST_CHUNK_SIZE = 64 << 10,
     LARGEST_REGULAR_CHUNK_SIZE = 32 << 20,
@@ -67,6 +61,8 @@ void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
     if (!chunk_per_allocation)
         size = round_up(size, 8);
     ArenaChunk *chunk = take_spare_chunk(arena, size);
+    if (!chunk && arena->partner)
+        chunk = take_spare_chunk(arena->partner, size);
     if (!chunk)
         chunk = create_chunk(arena, size);
     chunk->older = arena->used;
@@ -81,10 +77,10 @@ void *arena_copy(Arena *arena, const void *bytes, size_t size) {
     return size ? memcpy(copy, bytes, size) : copy;
 }
 
-void arena_rewind(Arena *arena, ArenaMark mark) {
-    while (arena->used != mark.used) {
-        ArenaChunk *chunk = arena->used;
-        arena->used = chunk->older;
+static void release_chunks(Arena *arena, ArenaChunk **list, const ArenaChunk *first_kept) {
+    while (*list != first_kept) {
+        ArenaChunk *chunk = *list;
+        *list = chunk->older;
         if (chunk_per_allocation) {
             free(chunk);
         } else {
@@ -92,6 +88,15 @@ void arena_rewind(Arena *arena, ArenaMark mark) {
             arena->spare = chunk;
         }
     }
+}
+
+void arena_release_between(Arena *arena, ArenaMark older, ArenaMark newer) {
+    if (newer.used != older.used)
+        release_chunks(arena, &newer.used->older, older.used);
+}
+
+void arena_rewind(Arena *arena, ArenaMark mark) {
+    release_chunks(arena, &arena->used, mark.used);
     arena->next = mark.next;
     arena->end = mark.end;
 }

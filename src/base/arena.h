@@ -5,15 +5,23 @@
 
 #include "base/failure.h"
 
+// So that AddressSanitizer sees overruns.
+#ifdef __SANITIZE_ADDRESS__
+static const bool chunk_per_allocation = true;
+#else
+static const bool chunk_per_allocation = false;
+#endif
+
 typedef struct ArenaChunk ArenaChunk;
 
 // Start one as `Arena arena = {.failure = &failure}`.
-typedef struct {
+typedef struct Arena {
     char *next;
     char *end;
     ArenaChunk *used;  // Newest first.
     ArenaChunk *spare; // Rewound chunks, kept because fresh pages cost a fault each.
     Failure *failure;
+    struct Arena *partner; // If there is one, its spare chunks are taken before new ones.
 } Arena;
 
 typedef struct {
@@ -26,13 +34,11 @@ __attribute__((returns_nonnull)) void *arena_allocate_in_new_chunk(Arena *arena,
 
 // Uninitialised memory, aligned to 8 bytes.
 static inline void *arena_allocate(Arena *arena, size_t size) {
-#ifndef __SANITIZE_ADDRESS__ // There each allocation is a chunk, so that overruns are seen.
     char *memory = arena->next;
-    if (LIKELY(size < (uintptr_t)arena->end - (uintptr_t)memory)) {
+    if (!chunk_per_allocation && LIKELY(size < (uintptr_t)arena->end - (uintptr_t)memory)) {
         arena->next = memory + ((size + 7) & ~(size_t)7);
         return memory;
     }
-#endif
     return arena_allocate_in_new_chunk(arena, size);
 }
 
@@ -54,6 +60,8 @@ static inline ArenaMark arena_mark(const Arena *arena) {
 
 // Takes back everything allocated since the mark.
 void arena_rewind(Arena *arena, ArenaMark mark);
+// Takes back the chunks that lie wholly between two marks. No other mark between them stays valid.
+void arena_release_between(Arena *arena, ArenaMark older, ArenaMark newer);
 // Takes back everything, and keeps the memory for the next use.
 void arena_reset(Arena *arena);
 // Gives the memory back to the system. The arena can be used again.

@@ -26,6 +26,13 @@ VecStorage vec_grow_full(Arena *arena, const void *items, uint32_t count, size_t
                       item_size);
 }
 
+uint32_t *index_list_move(IndexList *list, uint32_t *place) {
+    for (uint32_t i = 0; i < list->count; i++)
+        place[i] = list->items[i];
+    *list = (IndexList){place, list->count, list->count};
+    return place + list->count;
+}
+
 void index_list_remove_at(IndexList *list, uint32_t position) {
     list->count--;
     memmove(list->items + position, list->items + position + 1,

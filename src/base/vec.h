@@ -67,6 +67,8 @@ static inline uint32_t index_list_find(const IndexList *list, uint32_t wanted) {
     return NOT_FOUND;
 }
 
+// Gives the items a new place, with no room to spare, and returns where they end.
+uint32_t *index_list_move(IndexList *list, uint32_t *place);
 // Keeps the order of the rest.
 void index_list_remove_at(IndexList *list, uint32_t position);
 

@@ -11,7 +11,7 @@
 
 typedef struct {
     Arena *arena;          // Lives as long as the result.
-    Arena *function_arena; // Rewound after each function.
+    Arena *function_arena; // Rewound after each function, and then left to the output.
     Arena *scratch;        // Emptied after each pass.
     VEC(Input) inputs;
     const MirFile *mir_file; // Or NULL, if the input is IR.
@@ -54,8 +54,9 @@ void free_workspace(Workspace *workspace);
 
 // A function on its way through the pipeline. It is IR until `mir` is set.
 typedef struct {
-    Function *ir;
+    Function *ir; // Until selection.
     MirFunction *mir;
+    ArenaMark start;     // Of its part of the function arena.
     uint32_t passes_run; // How far along the plan it is.
 } Unit;
 

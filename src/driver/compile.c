@@ -15,7 +15,6 @@
 typedef struct {
     GlobalId id;
     Unit unit;
-    ArenaMark start; // Of its part of the function arena.
     IndexList callees;
 } Waiting;
 
@@ -42,6 +41,26 @@ static void need(Needs *needs, GlobalId id) {
     vec_push(needs->arena, &needs->queue, id);
 }
 
+static uint64_t body_size(const Needs *needs, GlobalId id) {
+    const Global *global = module_global(needs->module, id);
+    return global->body_end - global->body_start;
+}
+
+// Threads that end on small functions end at nearly the same time.
+static void put_small_functions_last(Needs *needs) {
+    uint64_t total = 0;
+    VEC_FOR_EACH (id, &needs->queue)
+        total += body_size(needs, *id);
+    GlobalId *first_small = needs->queue.items;
+    VEC_FOR_EACH (id, &needs->queue) {
+        GlobalId function = *id;
+        if (2 * body_size(needs, function) * needs->queue.count > total) {
+            *id = *first_small;
+            *first_small++ = function;
+        }
+    }
+}
+
 static Needs find_visible_globals(const Compilation *compilation, const Module *module) {
     Needs needs = {.arena = compilation->arena, .module = module};
     needs.needed = NEW_ARRAY(needs.arena, bool, module->globals.count);
@@ -56,6 +75,8 @@ static Needs find_visible_globals(const Compilation *compilation, const Module *
             (global_has_own_definition(global) && compilation->plan.hand_picked))
             need(&needs, id);
     }
+    if (needs.claims)
+        put_small_functions_last(&needs);
     return needs;
 }
 
@@ -99,7 +120,9 @@ static Unit start_function(Compilation *compilation, const Module *module, Globa
                 "'%.*s' has a graphics calling convention; wavelc compiles only compute code",
                 STRING_ARGS(global->name));
     arena_reset(compilation->scratch);
+    ArenaMark start = arena_mark(compilation->function_arena);
     Unit unit = read_unit(compilation, module, id);
+    unit.start = start;
     arena_reset(compilation->scratch);
     charge_time(compilation, "(read function)");
     if (unit.ir)
@@ -154,8 +177,7 @@ static void begin_waiting(Compilation *compilation, Needs *needs, GlobalId id) {
     need(needs, id);
     claim(needs, id);
     needs->started[id] = true;
-    Waiting waiting = {.id = id, .start = arena_mark(compilation->function_arena)};
-    waiting.unit = start_function(compilation, needs->module, id);
+    Waiting waiting = {.id = id, .unit = start_function(compilation, needs->module, id)};
     if (waiting.unit.ir) {
         waiting.unit.ir->callees = needs->callees;
         waiting.callees = list_callees(waiting.unit.ir);
@@ -184,10 +206,11 @@ static GlobalId compile_next(Compilation *compilation, Needs *needs, Unit *unit)
     *unit = ready.unit;
     finish_function(compilation, unit);
     // The linker may put another definition in the place of a weak one.
-    if (unit->ir && unit->mir && !unit->mir->is_kernel && !global_is_weak(unit->mir->global))
+    if (!compilation->mir_file && unit->mir && !unit->mir->is_kernel &&
+        !global_is_weak(unit->mir->global))
         needs->callees[ready.id] = gather_callee_facts(needs->arena, unit->mir);
     needs->finished[ready.id] = true;
-    needs->last_finished = ready.start;
+    needs->last_finished = unit->start;
     return ready.id;
 }
 
@@ -237,6 +260,9 @@ static void compile_to_text(Compilation *compilation, const Module *module) {
 }
 
 void finish_program(Compilation *compilation, Program *program) {
+    // The functions are done with their arena, whose pages cost no further faults.
+    arena_reset(compilation->function_arena);
+    program->arena = compilation->output.arena = compilation->function_arena;
     charge_callees(program);
     check_stored_size(program);
     describe_kernels(compilation, program);

@@ -1,6 +1,7 @@
 // Takes one function through the planned passes, with the checks and reports that were asked for.
 #include "driver/compilation.h"
 
+#include "ir/compact.h"
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "mir/print.h"
@@ -103,6 +104,21 @@ static void report_after_pass(Compilation *compilation, const Unit *unit, const 
     }
 }
 
+static void run_pass(Compilation *compilation, Unit *unit, const Pass *pass) {
+    if (pass->on_ir) {
+        ir_compact_values(unit->ir);
+        arena_reset(compilation->scratch);
+        pass->on_ir(unit->ir);
+    } else if (pass->select) {
+        ArenaMark ir_end = arena_mark(compilation->function_arena);
+        unit->mir = pass->select(unit->ir);
+        arena_release_between(compilation->function_arena, unit->start, ir_end);
+        unit->ir = NULL;
+    } else {
+        pass->on_mir(unit->mir);
+    }
+}
+
 void run_passes(Compilation *compilation, Unit *unit, bool stops_at_selection) {
     compilation->last_function = unit_global(unit);
     for (; unit->passes_run < compilation->plan.passes.count; unit->passes_run++) {
@@ -117,12 +133,7 @@ void run_passes(Compilation *compilation, Unit *unit, bool stops_at_selection) {
         if (compilation->plan.hand_picked && unit->mir)
             pass = row_for_form(pass, unit->mir->form);
         check_form(compilation->arena->failure, unit, pass);
-        if (pass->on_ir)
-            pass->on_ir(unit->ir);
-        else if (pass->select)
-            unit->mir = pass->select(unit->ir);
-        else
-            pass->on_mir(unit->mir);
+        run_pass(compilation, unit, pass);
         charge_time(compilation, pass->name);
         report_after_pass(compilation, unit, pass);
         arena_reset(compilation->scratch);

@@ -8,6 +8,8 @@ static Arena *emptied(Workspace *workspace, Arena *arena) {
 
 Compilation *begin_compilation(Workspace *workspace) {
     workspace->failure.out_of_memory = false;
+    workspace->function_arena.partner = &workspace->scratch;
+    workspace->scratch.partner = &workspace->function_arena;
     workspace->compilation = (Compilation){
         .arena = emptied(workspace, &workspace->arena),
         .function_arena = emptied(workspace, &workspace->function_arena),

@@ -1,6 +1,9 @@
 #include "ir/cfg.h"
 
 #include "ir/builder.h"
+#include "ir/compact.h"
+
+#include <stdlib.h>
 
 enum {
     SHORT_LIST = 16
@@ -175,6 +178,37 @@ static void renumber_predecessors(const Function *function, Block *block, const 
     predecessors->count = kept;
 }
 
+static int compare_edges(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+// Lets a walk over very many predecessors go through memory in order.
+static void sort_predecessors(const Function *function, const Block *block) {
+    uint32_t count = block->predecessors.count;
+    BlockId *predecessors = block->predecessors.items;
+    uint32_t in_order = 1;
+    while (in_order < count && predecessors[in_order - 1] < predecessors[in_order])
+        in_order++;
+    if (in_order == count)
+        return;
+    // Each is a predecessor above its old position.
+    uint64_t *edges = NEW_UNINITIALISED(function->scratch, uint64_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        edges[i] = (uint64_t)predecessors[i] << 32 | i;
+    qsort(edges, count, sizeof *edges, compare_edges);
+    for (uint32_t i = 0; i < count; i++)
+        predecessors[i] = (BlockId)(edges[i] >> 32);
+    ValueId *old = NEW_UNINITIALISED(function->scratch, ValueId, count);
+    VEC_FOR_EACH (id, &block->phis) {
+        ValueId *operands = ir_value(function, *id)->operands;
+        memcpy(old, operands, count * sizeof *old);
+        for (uint32_t i = 0; i < count; i++)
+            operands[i] = old[(uint32_t)edges[i]];
+    }
+}
+
 static void set_block_of(const Function *function, const IndexList *values, BlockId block) {
     VEC_FOR_EACH (id, values)
         ir_value(function, *id)->block = block;
@@ -199,6 +233,8 @@ void cfg_reorder(Function *function, const BlockId *order, uint32_t count) {
         Block *block = ir_block(function, id);
         *block = old[order[id]];
         renumber_predecessors(function, block, new_id);
+        if (block->predecessors.count >= FEWEST_BLOCKS_TO_COMPACT)
+            sort_predecessors(function, block);
         VEC_FOR_EACH (successor, &block->successors)
             *successor = new_id[*successor];
         if (order[id] != id) {
@@ -207,6 +243,7 @@ void cfg_reorder(Function *function, const BlockId *order, uint32_t count) {
         }
     }
     function->blocks.count = count;
+    ir_compact_lists(function, order);
     arena_rewind(function->scratch, mark);
 }
 

@@ -42,10 +42,31 @@ static OUT_OF_LINE void make_room_for_values(Function *function) {
 }
 
 // A value and its operands, side by side. Few have more than these.
-typedef struct {
+typedef struct SmallValue {
     Value value;
     ValueId operands[3];
 } SmallValue;
+
+// Values come in slabs, so that each fills one line of the cache and no lists lie between them.
+static OUT_OF_LINE void add_slab(Function *function) {
+    enum {
+        CACHE_LINE = 64,
+        SMALLEST_SLAB = 16,
+        LARGEST_SLAB = 4096,
+    };
+    size_t count = MIN(MAX(function->value_count / 2, SMALLEST_SLAB), LARGEST_SLAB);
+    char *bytes = arena_allocate(function->arena, count * sizeof(SmallValue) + CACHE_LINE);
+    function->slab = (SmallValue *)(bytes + -(uintptr_t)bytes % CACHE_LINE);
+    function->slab_end = function->slab + count;
+}
+
+static inline SmallValue *take_from_slab(Function *function) {
+    if (chunk_per_allocation)
+        return NEW_UNINITIALISED(function->arena, SmallValue, 1);
+    if (UNLIKELY(function->slab == function->slab_end))
+        add_slab(function);
+    return function->slab++;
+}
 
 // Gives a value whose other fields are set its number, and room for its operands.
 static inline ValueId add_value(Function *function, SmallValue *added, Op op,
@@ -63,13 +84,14 @@ static inline ValueId add_value(Function *function, SmallValue *added, Op op,
 }
 
 ValueId ir_new_value(Function *function, Op op, Type type, uint32_t operand_count) {
-    SmallValue *added = NEW(function->arena, SmallValue);
+    SmallValue *added = take_from_slab(function);
+    memset(added, 0, sizeof *added);
     added->value.type = type;
     return add_value(function, added, op, operand_count);
 }
 
 ValueId ir_clone_value(Function *function, const Value *original) {
-    SmallValue *clone = NEW(function->arena, SmallValue);
+    SmallValue *clone = take_from_slab(function);
     uint32_t count = original->operand_count;
     clone->value = *original;
     clone->value.replacement = NO_VALUE;
@@ -77,6 +99,18 @@ ValueId ir_clone_value(Function *function, const Value *original) {
     for (uint32_t i = 0; i < count; i++)
         clone->value.operands[i] = original->operands[i];
     return id;
+}
+
+void ir_permute_values(Function *function, const ValueId *order) {
+    SmallValue *copies = NEW_UNINITIALISED(function->scratch, SmallValue, function->value_count);
+    for (ValueId id = 0; id < function->value_count; id++) {
+        const SmallValue *old = (const SmallValue *)ir_value(function, order[id]);
+        copies[id] = *old;
+        if (old->value.operands == old->operands)
+            copies[id].value.operands = ((SmallValue *)ir_value(function, id))->operands;
+    }
+    for (ValueId id = 0; id < function->value_count; id++)
+        *(SmallValue *)ir_value(function, id) = copies[id];
 }
 
 BlockId ir_new_block(Function *function) {

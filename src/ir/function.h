@@ -82,9 +82,11 @@ typedef struct {
     Arena *arena;   // Lives as long as the function's compilation.
     Arena *scratch; // Emptied after each pass.
 
-    Value **values;       // The values themselves never move, so a pointer to one stays valid.
+    Value **values;       // A value keeps its number and its place throughout a pass.
     uint32_t value_count; // Value 0 is unused.
     uint32_t value_capacity;
+    struct SmallValue *slab; // Room for the next values.
+    struct SmallValue *slab_end;
     VEC(Block) blocks; // Adding a block moves them. The entry has no predecessors.
     ValueId *arguments;
     // In legal IR, for each argument of a plain function: the register of each of its dwords.
@@ -104,6 +106,7 @@ typedef struct {
     uint32_t interned_count;
     ValueId small_integers[64]; // The commonest of those, found with no hashing: i32 from 0 on.
 
+    bool is_shuffled;           // See src/ir/compact.h.
     bool may_have[IR_OP_COUNT]; // See ir_may_have.
 } Function;
 
@@ -155,6 +158,8 @@ static inline void ir_set_op(Function *function, Value *value, Op op) {
 ValueId ir_new_value(Function *function, Op op, Type type, uint32_t operand_count);
 // The same operation with its own copy of the operands, in no block.
 ValueId ir_clone_value(Function *function, const Value *original);
+// What was value order[i] becomes value i. Nothing that names a value is changed.
+void ir_permute_values(Function *function, const ValueId *order);
 BlockId ir_new_block(Function *function);
 // A phi at the end of the block's phis, with an operand, NO_VALUE, for each present predecessor.
 ValueId ir_new_phi(Function *function, BlockId block, Type type);

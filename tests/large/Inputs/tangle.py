@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from launch_files import write_launch
 
-STATES, LANES, STEPS, FACTOR = 101, 64, 40, 0x9E3779B1
-folder = Path(sys.argv[1])
+LANES, STEPS, FACTOR = 64, 40, 0x9E3779B1
+folder, STATES = Path(sys.argv[1]), int(sys.argv[2])
 
 
 def far(state):
