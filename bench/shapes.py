@@ -217,15 +217,23 @@ def far_state(state: int, count: int) -> int:
     return (state * 7919 + 13) % count
 
 
+def enter_states(count: int) -> Lines:
+    yield "%c = icmp eq i32 %x, 0"
+    yield f"br i1 %c, label %s0, label %s{count // 2}"
+
+
+def leave_state(i: int, count: int) -> Lines:
+    yield f"%c{i} = icmp ult i32 %v{i}, %x"
+    yield f"br i1 %c{i}, label %s{i + 1}, label %s{far_state(i, count)}"
+
+
 def state_machine(size: int) -> Lines:
     """One irreducible tangle, in which each block goes on to the next or to a far one."""
     count = size // 3
-    yield "%c = icmp eq i32 %x, 0"
-    yield f"br i1 %c, label %s0, label %s{count // 2}"
+    yield from enter_states(count)
     for i in range(count):
         yield f"s{i}: %v{i} = load volatile i32, {GLOBAL} %p"
-        yield f"%c{i} = icmp ult i32 %v{i}, %x"
-        yield f"br i1 %c{i}, label %s{i + 1}, label %s{far_state(i, count)}"
+        yield from leave_state(i, count)
     yield f"s{count}:"
 
 
@@ -238,13 +246,11 @@ def state_machine_with_phis(size: int) -> Lines:
     for i in range(count):
         for target in (i + 1, far_state(i, count)):
             arrivals[target].append(f"[%v{i}, %s{i}]")
-    yield "%c = icmp eq i32 %x, 0"
-    yield f"br i1 %c, label %s0, label %s{count // 2}"
+    yield from enter_states(count)
     for i in range(count):
         yield f"s{i}: %old{i} = phi i32 " + ", ".join(arrivals[i])
         yield f"%v{i} = mul i32 %old{i}, %x"
-        yield f"%c{i} = icmp ult i32 %v{i}, %x"
-        yield f"br i1 %c{i}, label %s{i + 1}, label %s{far_state(i, count)}"
+        yield from leave_state(i, count)
     yield f"s{count}: " + store("%x")
 
 

@@ -107,7 +107,6 @@ static void report_after_pass(Compilation *compilation, const Unit *unit, const 
 static void run_pass(Compilation *compilation, Unit *unit, const Pass *pass) {
     if (pass->on_ir) {
         ir_compact_values(unit->ir);
-        arena_reset(compilation->scratch);
         pass->on_ir(unit->ir);
     } else if (pass->select) {
         ArenaMark ir_end = arena_mark(compilation->function_arena);

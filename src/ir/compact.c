@@ -89,6 +89,7 @@ void ir_compact_values(Function *function) {
     if (!function->is_shuffled || function->plan)
         return;
     function->is_shuffled = false;
+    ArenaMark mark = arena_mark(function->scratch);
     Numbering numbering = {.function = function,
                            .new_ids = NEW_ARRAY(function->scratch, ValueId, function->value_count),
                            .order = NEW_ARRAY(function->scratch, ValueId, function->value_count),
@@ -101,4 +102,5 @@ void ir_compact_values(Function *function) {
         number(&numbering, id);
     ir_permute_values(function, numbering.order);
     rename_everywhere(&numbering);
+    arena_rewind(function->scratch, mark);
 }

@@ -19,6 +19,7 @@ enum {
     BRANCH_BONUS = 700,     // For each branch that the counter decides.
     GATED_LOAD_BONUS = 300, // Or for each load under such a branch, if that is more.
     ALLOCA_BUDGET = 2400,   // For a loop whose counter indexes an array that could be in registers.
+    // For all the trips of a loop, when peeling its edges copies half of them anyway.
     NEARLY_PEELED_BUDGET = 2560,
     PARTIAL_BUDGET = 160,
     PARTIAL_OVERHEAD = 4, // For each copy's addresses and waits.

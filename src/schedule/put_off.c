@@ -102,7 +102,8 @@ static bool is_worth_putting_off(const Placer *placer, uint32_t group) {
 typedef struct {
     IndexList waiting;
     uint16_t *rounds; // For each group: how long a chain of waiting products it needs or ends.
-    uint16_t *needed; // For each group: the first round that reads it, or 0.
+    // For each group: the first round that reads it, or 0. Only with `has_all_arithmetic`.
+    uint16_t *needed;
     bool has_all_arithmetic; // Unrolled dot products go round by round too.
     uint32_t last_store;     // Then stores wait as well, in their order. One past it, or 0.
     uint32_t first_store;
@@ -218,8 +219,9 @@ static void order_by_need(Placer *placer, bool has_all_arithmetic) {
     uint32_t flushed = 0;
     uint32_t count = placer->order->count;
     Products products = {.rounds = NEW_ARRAY(placer->scratch, uint16_t, count),
-                         .needed = NEW_ARRAY(placer->scratch, uint16_t, count),
                          .has_all_arithmetic = has_all_arithmetic};
+    if (has_all_arithmetic)
+        products.needed = NEW_ARRAY(placer->scratch, uint16_t, count);
     for (uint32_t group = 0;; group = placer->nodes[group].group_end) {
         if (group == count || placer->nodes[group].mobility == STAYS_AS_BARRIER) {
             place_products(placer, &products);

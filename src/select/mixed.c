@@ -67,10 +67,10 @@ static Terms terms_of(Selector *selector, const Value *value) {
 // An inline constant is given as a half. As an f32 it would mean the same to the hardware, but llc
 // never writes that form, and tinygrad's emulator misreads it.
 static Operand constant_term(Selector *selector, Operand constant) {
-    float number = float_from_bits(constant.constant.low);
-    uint16_t half = half_from_double(number);
     if (constant.constant.low == 0)
         return constant;
+    float number = float_from_bits(constant.constant.low);
+    uint16_t half = half_from_double(number);
     if (half_to_float(half) != number || !constant_is_inline(selector->chip, SLOT_F16, half) ||
         !constant_is_inline(selector->chip, SLOT_F32, constant.constant.low))
         return to_sgpr(selector, constant);
