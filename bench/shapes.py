@@ -254,6 +254,51 @@ def state_machine_with_phis(size: int) -> Lines:
     yield f"s{count}: " + store("%x")
 
 
+def checks(count: int, failed: Callable[[int], str]) -> Lines:
+    """A row of tests from %s0 to %s<count>, each of which may leave for a block of its own."""
+    for i in range(count):
+        yield f"s{i}: %v{i} = load volatile i32, {GLOBAL} %p"
+        yield f"%c{i} = icmp ult i32 %v{i}, %x"
+        yield f"br i1 %c{i}, label %s{i + 1}, label %{failed(i)}"
+
+
+def cleanups(size: int) -> Lines:
+    """Each failed test enters a chain of clean-ups further on than the one before."""
+    count = size // 5
+    yield "br label %s0"
+    yield from checks(count, "e{}".format)
+    yield f"s{count}: br label %e0"
+    for i in range(count):
+        yield f"e{i}: store volatile i32 {i}, {GLOBAL} %out"
+        yield f"br label %e{i + 1}"
+    yield f"e{count}:"
+
+
+def loop_exits(size: int) -> Lines:
+    """One loop has thousands of exits, each of which takes a value along."""
+    count = size // 5
+    yield "br label %s0"
+    yield from checks(count, "e{}".format)
+    yield f"s{count}: br label %s0"
+    for i in range(count):
+        yield f"e{i}: store volatile i32 %v{i}, {GLOBAL} %out"
+        yield "br label %exit"
+    yield "exit:"
+
+
+def nest_exits(size: int) -> Lines:
+    """Each loop of a nest can leave them all."""
+    count = size // 6
+    yield "br label %s0"
+    yield from checks(count, lambda _: "l0")
+    yield f"s{count}: br label %l{count}"
+    for i in reversed(range(count)):
+        yield f"l{i + 1}: %w{i} = load volatile i32, {GLOBAL} %p"
+        yield f"%d{i} = icmp ult i32 %w{i}, %x"
+        yield f"br i1 %d{i}, label %s{i}, label %l{i}"
+    yield "l0:"
+
+
 def load_values(count: int) -> Lines:
     for i in range(count):
         yield f"%loaded{i} = load volatile i32, {GLOBAL} %p"
@@ -306,6 +351,21 @@ def many_phis(size: int) -> Lines:
     yield from store_values(count, "new")
 
 
+def scalar_phis(size: int) -> Lines:
+    """One loop carries thousands of counters that do not come from memory."""
+    count = size // 12
+    yield "br label %loop\nloop:"
+    for i in range(count):
+        yield f"%old{i} = phi i32 [{i}, %entry], [%new{i}, %loop]"
+    for i in range(count):
+        yield f"%new{i} = mul i32 %old{i}, %old{(i + 1) % count}"
+    yield from huge_block(size - 3 * count)
+    yield "%c = icmp ult i32 %new0, %x"
+    yield "br i1 %c, label %loop, label %exit"
+    yield "exit:"
+    yield from store_values(count, "new")
+
+
 def raw_allocas(size: int) -> Lines:
     """What a front end writes without optimising: a variable for each if."""
     count = size // 10
@@ -331,8 +391,8 @@ BODIES: dict[str, Shape] = {
         *(huge_block, loads_and_stores, stores, pointer_chase),
         *(diamonds, selects, early_exits, nested_ifs, huge_switch, falling_switch),
         *(many_loops, loop_nest, raw_loop_nest, irreducible),
-        *(state_machine, state_machine_with_phis),
-        *(live_values, live_chain, live_across_branches, many_phis, raw_allocas),
+        *(state_machine, state_machine_with_phis, cleanups, loop_exits, nest_exits),
+        *(live_values, live_chain, live_across_branches, many_phis, scalar_phis, raw_allocas),
     )
 } | {f"loop_of_{body.__name__}": partial(in_loop, body) for body in (diamonds, loads_and_stores)}
 

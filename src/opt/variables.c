@@ -3,11 +3,12 @@
 #include "ir/cfg.h"
 
 // The dominance frontier of a block, with the joins that are deepest in the dominator tree first.
-// Lists are never changed, and share their tails, since those of a nest repeat one another.
+// Lists share their tails, since those of a nest repeat one another.
 typedef struct Frontier {
     BlockId join;
-    BlockId parent; // The join's immediate dominator.
-    const struct Frontier *next;
+    BlockId parent;     // The join's immediate dominator.
+    uint32_t passed_by; // One more than the last variable that got its phis from here on.
+    struct Frontier *next;
 } Frontier;
 
 Variables variables_new(Function *function, uint32_t count) {
@@ -44,9 +45,9 @@ static uint64_t frontier_key(const Frontier *frontier) {
     return (uint64_t)frontier->parent << 32 | ~frontier->join;
 }
 
-static const Frontier *unite_frontiers(Arena *arena, const Frontier *a, const Frontier *b) {
-    const Frontier *united = NULL;
-    const Frontier **end = &united;
+static Frontier *unite_frontiers(Arena *arena, Frontier *a, Frontier *b) {
+    Frontier *united = NULL;
+    Frontier **end = &united;
     while (a && b && a != b) {
         Frontier *first = arena_copy(arena, frontier_key(a) > frontier_key(b) ? a : b, sizeof *a);
         a = a->join == first->join ? a->next : a;
@@ -58,18 +59,18 @@ static const Frontier *unite_frontiers(Arena *arena, const Frontier *a, const Fr
     return united;
 }
 
-static const Frontier **find_frontiers(const Function *function, const Dominators *dominators) {
+static Frontier **find_frontiers(const Function *function, const Dominators *dominators) {
     Arena *scratch = function->scratch;
-    const Frontier **frontiers = NEW_ARRAY(scratch, const Frontier *, function->blocks.count);
+    Frontier **frontiers = NEW_ARRAY(scratch, Frontier *, function->blocks.count);
     for (BlockId block = function->blocks.count - 1; block != ENTRY_BLOCK; block--) {
         VEC_FOR_EACH (join, &ir_block(function, block)->successors) {
-            Frontier single = {*join, dominators->parent[*join], NULL};
+            Frontier single = {.join = *join, .parent = dominators->parent[*join]};
             if (single.parent != block)
                 frontiers[block] = unite_frontiers(scratch, frontiers[block],
                                                    arena_copy(scratch, &single, sizeof single));
         }
         BlockId parent = dominators->parent[block];
-        const Frontier *inherited = frontiers[block];
+        Frontier *inherited = frontiers[block];
         while (inherited && inherited->parent == parent)
             inherited = inherited->next;
         frontiers[parent] = unite_frontiers(scratch, frontiers[parent], inherited);
@@ -79,12 +80,14 @@ static const Frontier **find_frontiers(const Function *function, const Dominator
 
 void variables_place_phis(Variables *variables) {
     Function *function = variables->function;
-    const Frontier **frontiers = find_frontiers(function, &variables->dominators);
+    Frontier **frontiers = find_frontiers(function, &variables->dominators);
     for (uint32_t id = 0; id < variables->count; id++) {
         Variable *variable = &variables->variables[id];
         while (variable->assigned_in.count) {
-            const Frontier *next = frontiers[vec_pop(&variable->assigned_in)];
-            for (; next && next->parent >= variable->scope; next = next->next) {
+            Frontier *next = frontiers[vec_pop(&variable->assigned_in)];
+            for (; next && next->parent >= variable->scope && next->passed_by <= id;
+                 next = next->next) {
+                next->passed_by = id + 1;
                 BindingList *phis = &variables->phis[next->join];
                 if (phis->count && vec_last(phis).variable == id)
                     continue;

@@ -109,7 +109,8 @@ static const Variable *with_waiting_lanes(Selector *selector, const Variable *va
         lanes = ALU(selector, MASK_OPCODE(selector->chip, S_OR), earlier, lanes);
     else if (!operand_is_temp(lanes))
         lanes = active_lanes(selector);
-    return with_variable(selector, variables, lanes_key(target), lanes);
+    set_variable(selector, &variables, lanes_key(target), lanes);
+    return variables;
 }
 
 static void leave_by_jump(Selector *selector, BlockId target) {

@@ -6,6 +6,8 @@ enum {
     // is the lesser evil for a VGPR, which occupancy depends on.
     VGPR_COPY_LIFETIME = 48,
     MAX_CONSTANTS_HOISTED_PER_LOOP = 12,
+    // Those of each loop stay in their registers throughout the loops inside it.
+    MAX_DEPTH_OF_HOISTING = 32,
     MAX_REUSED_TUPLE_DWORDS = 3,
     MAX_TUPLE_KEPT_FOR_PART = 8,
 };
@@ -207,6 +209,7 @@ static bool can_reuse(const Selector *selector, const RecentCopy *recent) {
 static RecentCopy make_copy(Selector *selector, Operand operand, OperandKind file) {
     BlockId current = selector->block;
     bool hoists = operand_is_constant(operand) && selector->preheader != NO_BLOCK &&
+                  mir_block(selector->mir, current)->loop_depth <= MAX_DEPTH_OF_HOISTING &&
                   selector->hoisted_constants[selector->preheader] < MAX_CONSTANTS_HOISTED_PER_LOOP;
     if (hoists) {
         selector->block = selector->preheader;

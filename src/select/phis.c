@@ -4,7 +4,9 @@
 #include "select/flow.h"
 
 enum {
-    PREDICTION_BUDGET = 48
+    PREDICTION_BUDGET = 48,
+    // Of one block. SGPRs that phis spill must stay in lanes of VGPRs, which would run out.
+    MAX_SCALAR_PHI_DWORDS = 512,
 };
 
 static bool comes_from_vector_unit(const Selector *selector, const Value *value) {
@@ -49,18 +51,22 @@ static void choose_phi_files(Selector *selector, BlockId target) {
     const Block *block = ir_block(selector->ir, target);
     Inst *phis = NEW_ARRAY(selector->scratch, Inst, block->phis.count);
     selector->flow->blocks[target].vector_phis = phis;
+    uint32_t scalar_dwords = 0;
     for (uint32_t i = 0; i < block->phis.count; i++) {
         ValueId id = block->phis.items[i];
         const Value *phi = selector_value(selector, id);
         if (type_is_aggregate(phi->type) || type_registers(selector, phi->type) > MAX_TUPLE_DWORDS)
             refuse_value(selector, phi);
+        unsigned dwords = type_registers(selector, phi->type);
         if (phi->type == TYPE_I1 ||
             (!selector_is_divergent(selector, id) && !selector->ir->plan->blocks[target].gated &&
-             !predicts_vector(selector, id)))
+             scalar_dwords < MAX_SCALAR_PHI_DWORDS && !predicts_vector(selector, id))) {
+            scalar_dwords += dwords;
             continue;
+        }
         phis[i] = mir_new_inst(selector->mir, OP_PHI, 1, block->predecessors.count, NULL);
         inst_defs(&phis[i])[0] = selector->locations[id].plain =
-            new_temp(selector, OPERAND_VGPR, type_registers(selector, phi->type));
+            new_temp(selector, OPERAND_VGPR, dwords);
     }
 }
 
@@ -83,6 +89,26 @@ static Operand merge_under_exec(Selector *selector, Operand old, Operand mask) {
     return ALU(selector, MASK_OPCODE(chip, S_OR), kept, added);
 }
 
+// What each phi of the block has so far. One in a VGPR has OPERAND_NONE.
+static Operand *read_phi_variables(Selector *selector, const Variable *variables, BlockId block) {
+    uint32_t count = ir_block(selector->ir, block)->phis.count;
+    Operand *values = NEW_UNINITIALISED(selector->scratch, Operand, count);
+    for (uint32_t i = 0; i < count; i++) {
+        variables = variables_from(variables, phi_key(block, i));
+        values[i] = variable_value(selector, variables, phi_key(block, i));
+    }
+    return values;
+}
+
+static const Variable *with_phi_variables(Selector *selector, const Variable *variables,
+                                          BlockId block, const Operand *values) {
+    const Variable **rest = &variables;
+    for (uint32_t i = 0; i < ir_block(selector->ir, block)->phis.count; i++)
+        if (values[i].kind != OPERAND_NONE)
+            rest = set_variable(selector, rest, phi_key(block, i), values[i]);
+    return variables;
+}
+
 const Variable *pass_to_phis(Selector *selector, const Variable *variables, BlockId target) {
     const Block *block = ir_block(selector->ir, target);
     BlockFlow *flow = &selector->flow->blocks[target];
@@ -93,7 +119,7 @@ const Variable *pass_to_phis(Selector *selector, const Variable *variables, Bloc
     if (!flow->vector_phis)
         choose_phi_files(selector, target);
     uint32_t edge = cfg_predecessor_position(selector->ir, selector->ir_block, target);
-    // Going backwards puts each new variable at the front of the target's.
+    Operand *scalars = read_phi_variables(selector, variables, target);
     for (uint32_t i = block->phis.count; i-- > 0;) {
         const Value *phi = selector_value(selector, block->phis.items[i]);
         if (ir_operand(selector->ir, phi, edge)->op == IR_UNDEF)
@@ -102,16 +128,14 @@ const Variable *pass_to_phis(Selector *selector, const Variable *variables, Bloc
         bool is_vector = flow->vector_phis[i].opcode == OP_PHI;
         if (!operand_is_constant(source))
             source = to_file(selector, source, is_vector ? OPERAND_VGPR : OPERAND_SGPR);
-        if (is_vector) {
+        if (is_vector)
             inst_sources(&flow->vector_phis[i])[machine_edge] = source;
-            continue;
-        }
-        if (selector->ir->plan->blocks[target].gated)
-            source = merge_under_exec(
-                selector, variable_value(selector, variables, phi_key(target, i)), source);
-        variables = with_variable(selector, variables, phi_key(target, i), source);
+        else if (selector->ir->plan->blocks[target].gated)
+            scalars[i] = merge_under_exec(selector, scalars[i], source);
+        else
+            scalars[i] = source;
     }
-    return variables;
+    return with_phi_variables(selector, variables, target, scalars);
 }
 
 void receive_phis(Selector *selector, BlockId block) {
@@ -135,31 +159,33 @@ void receive_phis(Selector *selector, BlockId block) {
                 selector, OPERAND_SGPR, type_registers(selector, ir_type(selector->ir, *id)));
 }
 
-static void carry_variable(Selector *selector, BlockId header, uint64_t key, unsigned dwords) {
-    Flow *flow = selector->flow;
+// `rest` and the result are as for set_variable.
+static const Variable **carry_variable(Selector *selector, const Variable **rest, BlockId header,
+                                       uint64_t key, unsigned dwords) {
     Operand result = new_temp(selector, OPERAND_SGPR, dwords);
-    Inst *phi = EMIT(selector, OP_LINEAR_PHI, 1, result,
-                     variable_value(selector, flow->variables, key), operand_none());
-    vec_push(selector->scratch, &flow->blocks[header].carried,
+    Inst *phi = EMIT(selector, OP_LINEAR_PHI, 1, result, variable_value(selector, *rest, key),
+                     operand_none());
+    vec_push(selector->scratch, &selector->flow->blocks[header].carried,
              (Carried){key, &inst_sources(phi)[1]});
-    flow->variables = with_variable(selector, flow->variables, key, result);
+    return set_variable(selector, rest, key, result);
 }
 
 void carry_into_loop(Selector *selector, BlockId header) {
     const Function *function = selector->ir;
+    const Variable **rest = &selector->flow->variables;
     const IndexList *phis = &ir_block(function, header)->phis;
     for (uint32_t i = 0; i < phis->count; i++)
         if (selector->flow->blocks[header].vector_phis[i].opcode != OP_PHI)
-            carry_variable(selector, header, phi_key(header, i),
-                           type_registers(selector, ir_type(function, phis->items[i])));
+            rest = carry_variable(selector, rest, header, phi_key(header, i),
+                                  type_registers(selector, ir_type(function, phis->items[i])));
     unsigned mask_dwords = chip_mask_dwords(selector->chip);
     VEC_FOR_EACH (exit, &function->plan->blocks[header].divergent_exits) {
         if (function->plan->blocks[*exit].rejoins == NO_BLOCK)
-            carry_variable(selector, header, lanes_key(*exit), mask_dwords);
+            rest = carry_variable(selector, rest, header, lanes_key(*exit), mask_dwords);
         phis = &ir_block(function, *exit)->phis;
         for (uint32_t i = 0; i < phis->count; i++)
             if (ir_type(function, phis->items[i]) == TYPE_I1)
-                carry_variable(selector, header, phi_key(*exit, i), mask_dwords);
+                rest = carry_variable(selector, rest, header, phi_key(*exit, i), mask_dwords);
     }
 }
 

@@ -21,14 +21,14 @@ static const Variable **append_variable(Selector *selector, const Variable **end
     return &variable->next;
 }
 
-const Variable *with_variable(Selector *selector, const Variable *list, uint64_t key,
+const Variable **set_variable(Selector *selector, const Variable **rest, uint64_t key,
                               Operand value) {
-    const Variable *changed = NULL;
-    const Variable **end = &changed;
+    const Variable *list = *rest;
     for (; list && list->key < key; list = list->next)
-        end = append_variable(selector, end, list->key, list->value);
-    *append_variable(selector, end, key, value) = variables_from(list, key + 1);
-    return changed;
+        rest = append_variable(selector, rest, list->key, list->value);
+    rest = append_variable(selector, rest, key, value);
+    *rest = variables_from(list, key + 1);
+    return rest;
 }
 
 // The least key at the head of any list, or UINT64_MAX if the lists are one and the same.

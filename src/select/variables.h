@@ -28,7 +28,9 @@ static inline uint64_t phi_key(BlockId block, uint32_t phi_index) {
 const Variable *variables_from(const Variable *list, uint64_t key);
 // For a variable that is not in the list, 0 or OPERAND_NONE.
 Operand variable_value(const Selector *selector, const Variable *list, uint64_t key);
-const Variable *with_variable(Selector *selector, const Variable *list, uint64_t key,
+// Makes `*rest` a list with that variable, and returns where the list goes on after it. Setting
+// variables from there in the order of their keys copies the list only once.
+const Variable **set_variable(Selector *selector, const Variable **rest, uint64_t key,
                               Operand value);
 // One list for the current block, from one for each of its linear predecessors.
 const Variable *merge_variables(Selector *selector, VariableLists *arrivals);

@@ -4,6 +4,12 @@
 #include "ir/cfg.h"
 #include "ir/dominators.h"
 
+// How many members of sets the planner may copy. Selection pays for as many masks in its phis.
+enum {
+    FREE_EFFORT = 16384,
+    EFFORT_PER_BLOCK = 16,
+};
+
 // A sorted set of blocks. Sets are never changed, and share their tails.
 typedef struct Waiting {
     BlockId block;
@@ -19,16 +25,39 @@ typedef struct {
     BlockId *loop_end; // One past that loop.
     bool *in_divergent_loop;
     const Waiting **waiting; // When the wave arrives.
-    const Waiting **exits;   // For a header, where its loop leads.
+    const Waiting **exits;   // For the header of a divergent loop, where that leads.
+    int64_t effort_left;
 } Planner;
 
+// The outermost loop around `inner` that ends before the block. `around` leads outwards from each
+// loop, and skips more and more of those that have ended.
+static LoopId outermost_loop_left(const Loops *loops, LoopId *around, LoopId inner, BlockId block) {
+    LoopId outermost = inner;
+    while (!loop_contains(loops, around[outermost], block))
+        outermost = around[outermost];
+    while (inner != outermost) {
+        LoopId next = around[inner];
+        around[inner] = outermost;
+        inner = next;
+    }
+    return outermost;
+}
+
 // The dominator tree, except that what follows a loop hangs from the header, after its members.
-static BlockId tree_parent(const Dominators *dominators, const Loops *loops, BlockId block) {
-    BlockId parent = dominators->parent[block];
-    for (LoopId loop = loops->innermost[parent]; !loop_contains(loops, loop, block);
-         loop = loops->loops[loop].parent)
-        parent = loops->loops[loop].header;
-    return parent;
+static BlockId *find_tree_parents(const Function *function, const Loops *loops) {
+    Dominators dominators = find_dominators(function);
+    BlockId *parents = NEW_UNINITIALISED(function->scratch, BlockId, function->blocks.count);
+    LoopId *around = NEW_UNINITIALISED(function->scratch, LoopId, loops->count);
+    for (LoopId loop = 0; loop < loops->count; loop++)
+        around[loop] = loops->loops[loop].parent;
+    for (uint32_t i = 0; i < function->blocks.count; i++) {
+        BlockId block = loops->blocks[i];
+        parents[block] = dominators.parent[block];
+        LoopId loop = loops->innermost[parents[block]];
+        if (!loop_contains(loops, loop, block))
+            parents[block] = loops->loops[outermost_loop_left(loops, around, loop, block)].header;
+    }
+    return parents;
 }
 
 // Loops.blocks is topological and has a loop's members before its exits, so it orders siblings.
@@ -51,10 +80,7 @@ static BlockId *number_in_preorder(const Function *function, const Loops *loops,
 static void order_blocks(Planner *planner, const Loops *loops, const uint64_t *leaves_apart) {
     Function *function = planner->function;
     uint32_t count = function->blocks.count;
-    Dominators dominators = find_dominators(function);
-    BlockId *parent = NEW_UNINITIALISED(function->scratch, BlockId, count);
-    for (BlockId block = 0; block < count; block++)
-        parent[block] = tree_parent(&dominators, loops, block);
+    const BlockId *parent = find_tree_parents(function, loops);
     const BlockId *new_id = number_in_preorder(function, loops, parent);
 
     BlockId *order = NEW_UNINITIALISED(function->scratch, BlockId, count);
@@ -103,11 +129,12 @@ static void find_rejoins(Planner *planner) {
     }
 }
 
-static const Waiting *unite(Arena *arena, const Waiting *a, const Waiting *b) {
+static const Waiting *unite(Planner *planner, const Waiting *a, const Waiting *b) {
     const Waiting *united = NULL;
     const Waiting **end = &united;
     while (a && b && a != b) {
-        Waiting *first = NEW(arena, Waiting);
+        planner->effort_left--;
+        Waiting *first = NEW(planner->function->scratch, Waiting);
         first->block = MIN(a->block, b->block);
         a = a->block == first->block ? a->later : a;
         b = b->block == first->block ? b->later : b;
@@ -118,10 +145,10 @@ static const Waiting *unite(Arena *arena, const Waiting *a, const Waiting *b) {
     return united;
 }
 
-static const Waiting *with_block(Arena *arena, const Waiting *set, BlockId block) {
-    Waiting *single = NEW(arena, Waiting);
+static const Waiting *with_block(Planner *planner, const Waiting *set, BlockId block) {
+    Waiting *single = NEW(planner->function->scratch, Waiting);
     single->block = block;
-    return unite(arena, set, single);
+    return unite(planner, set, single);
 }
 
 static void send_wave(Planner *planner, BlockId target, const Waiting *waiting) {
@@ -130,7 +157,7 @@ static void send_wave(Planner *planner, BlockId target, const Waiting *waiting) 
         waiting = waiting->later;
     }
     CHECK(ir_failure(planner->function), !waiting || waiting->block > target);
-    planner->waiting[target] = unite(planner->function->scratch, planner->waiting[target], waiting);
+    planner->waiting[target] = unite(planner, planner->waiting[target], waiting);
 }
 
 // The block whose branch leads either here or to a region that ends just before, with all of its
@@ -174,35 +201,50 @@ static void plan_gate(Planner *planner, BlockId id) {
 static void plan_divergent_loop(Planner *planner, BlockId header) {
     Function *function = planner->function;
     const Waiting *exits = planner->exits[header];
-    for (const Waiting *exit = exits; exit; exit = exit->later)
-        vec_push(function->arena, &planner->plan->blocks[header].divergent_exits, exit->block);
-    planner->waiting[header] = unite(function->scratch, planner->waiting[header], exits);
+    IndexList *listed = &planner->plan->blocks[header].divergent_exits;
+    for (const Waiting *exit = exits; exit; exit = exit->later) {
+        planner->effort_left -= listed->count; // The wave may skip out at each, with every mask.
+        vec_push(function->arena, listed, exit->block);
+    }
+    planner->waiting[header] = unite(planner, planner->waiting[header], exits);
+}
+
+// For each block, the header of the innermost divergent loop around it, or the entry.
+static BlockId *find_divergent_headers(const Planner *planner) {
+    uint32_t count = planner->function->blocks.count;
+    BlockId *headers = NEW_ARRAY(planner->function->scratch, BlockId, count);
+    for (BlockId id = 1; id < count; id++)
+        headers[id] = planner->in_divergent_loop[id]
+                          ? planner->header[id]
+                          : headers[planner->parent[planner->header[id]]];
+    return headers;
 }
 
 // Going backwards finishes each loop before the one around it.
 static void find_exits(Planner *planner) {
     Function *function = planner->function;
-    for (BlockId id = function->blocks.count - 1; id != ENTRY_BLOCK; id--) {
-        const Waiting **exits = &planner->exits[planner->header[id]];
+    const BlockId *headers = find_divergent_headers(planner);
+    for (BlockId id = function->blocks.count - 1; id != ENTRY_BLOCK && planner->effort_left >= 0;
+         id--) {
+        const Waiting **exits = &planner->exits[headers[id]];
         VEC_FOR_EACH (successor, &ir_block(function, id)->successors)
-            if (*successor >= planner->loop_end[id])
-                *exits = with_block(function->scratch, *exits, *successor);
-        if (planner->header[id] != id)
+            if (*successor >= planner->loop_end[headers[id]])
+                *exits = with_block(planner, *exits, *successor);
+        if (headers[id] != id)
             continue;
-        BlockId around = planner->header[planner->parent[id]];
+        BlockId around = headers[planner->parent[id]];
         const Waiting *further = *exits;
         while (further && further->block < planner->loop_end[around])
             further = further->later;
-        planner->exits[around] = unite(function->scratch, planner->exits[around], further);
+        planner->exits[around] = unite(planner, planner->exits[around], further);
     }
 }
 
 static void plan_parting(Planner *planner, BlockId id, const BlockId *successors) {
     BlockPlan *block = &planner->plan->blocks[id];
-    Arena *scratch = planner->function->scratch;
     BlockId first = MIN(successors[0], successors[1]);
     const Waiting *waiting =
-        with_block(scratch, planner->waiting[id], MAX(successors[0], successors[1]));
+        with_block(planner, planner->waiting[id], MAX(successors[0], successors[1]));
     if (first <= id) {
         block->stays = first;
     } else if (first < waiting->block &&
@@ -210,7 +252,7 @@ static void plan_parting(Planner *planner, BlockId id, const BlockId *successors
         block->stays = first;
         send_wave(planner, first, waiting);
     } else {
-        waiting = with_block(scratch, waiting, first);
+        waiting = with_block(planner, waiting, first);
     }
     block->next = waiting->block;
     send_wave(planner, block->next, waiting);
@@ -222,7 +264,7 @@ static void plan_jump(Planner *planner, BlockId id, BlockId target) {
     if (target > id) {
         if (waiting && waiting->block < target) {
             next = waiting->block;
-            waiting = with_block(planner->function->scratch, waiting, target);
+            waiting = with_block(planner, waiting, target);
         }
         send_wave(planner, next, waiting);
     }
@@ -245,8 +287,8 @@ static void plan_block(Planner *planner, BlockId id) {
     }
 }
 
-void plan_wave(Function *function, const Loops *loops, const uint64_t *leaves_apart,
-               WavePlan *plan) {
+bool plan_wave(Function *function, const Loops *loops, const uint64_t *leaves_apart,
+               bool may_give_up, WavePlan *plan) {
     Arena *scratch = function->scratch;
     uint32_t count = function->blocks.count;
     plan->blocks = NEW_UNINITIALISED(function->arena, BlockPlan, count);
@@ -257,10 +299,13 @@ void plan_wave(Function *function, const Loops *loops, const uint64_t *leaves_ap
                        .exits = NEW_ARRAY(scratch, const Waiting *, count),
                        .loop_end = NEW_UNINITIALISED(scratch, BlockId, count),
                        .in_divergent_loop = NEW_UNINITIALISED(scratch, bool, count),
-                       .waiting = NEW_ARRAY(scratch, const Waiting *, count)};
+                       .waiting = NEW_ARRAY(scratch, const Waiting *, count),
+                       .effort_left = may_give_up ? FREE_EFFORT + (int64_t)EFFORT_PER_BLOCK * count
+                                                  : INT64_MAX};
     order_blocks(&planner, loops, leaves_apart);
     find_rejoins(&planner);
     find_exits(&planner);
-    for (BlockId block = 0; block < count; block++)
+    for (BlockId block = 0; block < count && planner.effort_left >= 0; block++)
         plan_block(&planner, block);
+    return planner.effort_left >= 0;
 }

@@ -39,8 +39,9 @@ typedef struct WavePlan {
 } WavePlan;
 
 // Renumbers the blocks and fills in plan->blocks. `leaves_apart` holds the terminators of the
-// headers of the divergent loops.
-void plan_wave(Function *function, const Loops *loops, const uint64_t *leaves_apart,
-               WavePlan *plan);
+// headers of the divergent loops. With `may_give_up`, it returns false if lanes wait for so many
+// blocks at once that their masks would take more than linear time and code.
+bool plan_wave(Function *function, const Loops *loops, const uint64_t *leaves_apart,
+               bool may_give_up, WavePlan *plan);
 
 #endif

@@ -12,6 +12,7 @@
 #include "ir/cfg.h"
 #include "structure/plan.h"
 #include "structure/presets.h"
+#include "structure/relays.h"
 #include "structure/resources.h"
 
 // Lanes that end early wait for the rest at the one exit, like lanes at any other join.
@@ -165,8 +166,7 @@ static void remove_single_source_phis(Function *function) {
         ir_resolve_all(function);
 }
 
-void structure_control_flow(Function *function) {
-    unify_exits(function);
+static bool prepare_and_plan(Function *function, bool may_give_up) {
     remove_single_source_phis(function);
     normalise_loops(function);
     Loops loops = find_loops(function);
@@ -197,5 +197,15 @@ void structure_control_flow(Function *function) {
         bitset_add(leaves_apart, *terminator);
     function->plan = NEW(function->arena, WavePlan);
     function->plan->divergent_values = keep_divergence(function, &uniformity, analysed_count);
-    plan_wave(function, &loops, leaves_apart, function->plan);
+    return plan_wave(function, &loops, leaves_apart, may_give_up, function->plan);
+}
+
+void structure_control_flow(Function *function) {
+    unify_exits(function);
+    ArenaMark mark = arena_mark(function->scratch);
+    if (prepare_and_plan(function, true))
+        return;
+    arena_rewind(function->scratch, mark);
+    lead_edges_through_relays(function);
+    prepare_and_plan(function, false);
 }
