@@ -366,6 +366,17 @@ def scalar_phis(size: int) -> Lines:
     yield from store_values(count, "new")
 
 
+def inserts(size: int) -> Lines:
+    """An array is filled member by member as a value, and then stored."""
+    count = size // 4
+    array = f"[{count} x i32]"
+    yield f"%a0 = insertvalue {array} poison, i32 %x, 0"
+    for i in range(1, count):
+        yield f"%v{i} = xor i32 %x, {i}"
+        yield f"%a{i} = insertvalue {array} %a{i - 1}, i32 %v{i}, {i}"
+    yield f"store {array} %a{count - 1}, {GLOBAL} %out"
+
+
 def raw_allocas(size: int) -> Lines:
     """What a front end writes without optimising: a variable for each if."""
     count = size // 10
@@ -388,7 +399,7 @@ def raw_allocas(size: int) -> Lines:
 BODIES: dict[str, Shape] = {
     shape.__name__: shape
     for shape in (
-        *(huge_block, loads_and_stores, stores, pointer_chase),
+        *(huge_block, loads_and_stores, stores, pointer_chase, inserts),
         *(diamonds, selects, early_exits, nested_ifs, huge_switch, falling_switch),
         *(many_loops, loop_nest, raw_loop_nest, irreducible),
         *(state_machine, state_machine_with_phis, cleanups, loop_exits, nest_exits),

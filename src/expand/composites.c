@@ -208,6 +208,22 @@ static ValueId expand_insert(Expander *pass, const Value *value) {
     return assemble_members(pass, value->type, members);
 }
 
+bool insert_in_place(Expander *pass, ValueId id) {
+    const Value *value = value_of(pass, id);
+    ValueId before = value->operands[0];
+    const Value *index = value_of(pass, value->operands[2]);
+    if (!pass->use_counts || value_of(pass, before)->op != IR_INSERT ||
+        pass->use_counts[before] != 1 || !value_is_constant(index) || type_is_tuple(value->type))
+        return false;
+    ValueId whole = ir_resolve(pass->function, before);
+    Value *stand_in = value_of(pass, whole);
+    if (stand_in->op != IR_BUILD || index->bits >= stand_in->operand_count)
+        return false;
+    stand_in->operands[index->bits] = ir_resolve(pass->function, value->operands[1]);
+    ir_replace(pass->function, id, whole);
+    return true;
+}
+
 static ValueId expand_shuffle(Expander *pass, const Value *value) {
     unsigned source_length = type_length(type_of(pass, value->operands[0]));
     ValueId *members = new_values(pass, type_length(value->type));

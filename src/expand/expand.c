@@ -16,6 +16,10 @@
 #include "ir/legal.h"
 #include "opt/freeze.h"
 
+enum {
+    FEWEST_VALUES_TO_SAVE_COPIES = 1024 // See insert_in_place.
+};
+
 void refuse_type(const Expander *pass, const char *what, Type type) {
     fail_at(ir_failure(pass->function), pass->folder.builder.position,
             "%s of type %s is not supported", what,
@@ -193,6 +197,8 @@ static void expand_block(Expander *pass, BlockId block) {
     split_phis(pass, block);
     VEC_FOR_EACH (id, &old) {
         Value *value = ir_value(function, *id);
+        if (value->op == IR_INSERT && insert_in_place(pass, *id))
+            continue;
         ir_resolve_operands(function, value);
         if (is_plainly_legal(value)) {
             builder_place(builder, *id);
@@ -210,6 +216,14 @@ static void expand_block(Expander *pass, BlockId block) {
     }
 }
 
+static bool needs_use_counts(const Function *function) {
+    if (ir_may_have(function, IR_INSERT) && function->value_count >= FEWEST_VALUES_TO_SAVE_COPIES)
+        return true;
+    // gfx908 can add to a float in global memory, but not tell what was there.
+    return float_atomic_opcode(function->chip, SPACE_GLOBAL, ATOMIC_FADD, TYPE_F32, false) !=
+           float_atomic_opcode(function->chip, SPACE_GLOBAL, ATOMIC_FADD, TYPE_F32, true);
+}
+
 void expand_to_legal(Function *function) {
     Expander pass = {.folder = folder_new(function, FOLD_LEGAL),
                      .function = function,
@@ -217,9 +231,7 @@ void expand_to_legal(Function *function) {
                      .types = &function->module->types};
     thaw_all(function);
     pass.whole_phis = find_whole_phis(&pass);
-    // gfx908 can add to a float in global memory, but not tell what was there.
-    if (float_atomic_opcode(pass.chip, SPACE_GLOBAL, ATOMIC_FADD, TYPE_F32, false) !=
-        float_atomic_opcode(pass.chip, SPACE_GLOBAL, ATOMIC_FADD, TYPE_F32, true))
+    if (needs_use_counts(function))
         pass.use_counts = ir_count_uses(function);
     uint32_t block_count = function->blocks.count;
     for (BlockId block = 0; block < block_count; block++)

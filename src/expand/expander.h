@@ -35,7 +35,7 @@ typedef struct {
     ValueId result_address; // Where the function's result goes, if not in registers.
     ValueId variadic_arguments;
     ValueId searched_for_allocas; // No value before this one is a dynamic alloca.
-    const uint32_t *use_counts;   // From before the pass, and only on a chip where they matter.
+    const uint32_t *use_counts;   // From before the pass, and only where they matter.
     bool result_is_unused;        // Of the instruction that is being expanded. False if not known.
     bool changed;
     bool added_blocks;
@@ -146,6 +146,9 @@ ValueId assemble_members(Expander *pass, Type type, const ValueId *members);
 // A value of a carried type as legal IR has it: a constant vector becomes a BUILD.
 ValueId as_carrier(Expander *pass, ValueId value);
 ValueId expand_member_operation(Expander *pass, const Value *value);
+// Takes an IR_INSERT whose operands are not resolved yet. If it alone uses the insert before it,
+// it takes over that one's stand-in, so that filling a large value does not copy it at each step.
+bool insert_in_place(Expander *pass, ValueId id);
 
 // elementwise.c
 

@@ -6,8 +6,8 @@
 // Lists share their tails, since those of a nest repeat one another.
 typedef struct Frontier {
     BlockId join;
-    BlockId parent;     // The join's immediate dominator.
-    uint32_t passed_by; // One more than the last variable that got its phis from here on.
+    BlockId parent;          // The join's immediate dominator.
+    uint32_t first_unserved; // The variables before this one are done with the list from here on.
     struct Frontier *next;
 } Frontier;
 
@@ -85,9 +85,9 @@ void variables_place_phis(Variables *variables) {
         Variable *variable = &variables->variables[id];
         while (variable->assigned_in.count) {
             Frontier *next = frontiers[vec_pop(&variable->assigned_in)];
-            for (; next && next->parent >= variable->scope && next->passed_by <= id;
+            for (; next && next->parent >= variable->scope && next->first_unserved <= id;
                  next = next->next) {
-                next->passed_by = id + 1;
+                next->first_unserved = id + 1;
                 BindingList *phis = &variables->phis[next->join];
                 if (phis->count && vec_last(phis).variable == id)
                     continue;

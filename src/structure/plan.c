@@ -4,7 +4,8 @@
 #include "ir/cfg.h"
 #include "ir/dominators.h"
 
-// How many members of sets the planner may copy. Selection pays for as many masks in its phis.
+// Effort counts the members of sets that are copied, and the pairs of exits of divergent loops.
+// Selection makes about as many operands for its phis of masks.
 enum {
     FREE_EFFORT = 16384,
     EFFORT_PER_BLOCK = 16,

@@ -1,6 +1,6 @@
 // A relay belongs to the loop of the block that it stands before, and takes edges from within that
 // loop only. A loop that has relays is long, so another follows it, and lanes leave a nest one loop
-// at a time. All edges still go forwards, so lanes meet again where they did before.
+// at a time. No edge is led backwards, so lanes meet again where they did before.
 #include "structure/relays.h"
 
 #include "ir/builder.h"
@@ -31,6 +31,28 @@ typedef struct {
     BlockId *landings;  // For each place that is served, the block that its relay branches to.
     LooseOperands loose;
 } Router;
+
+static bool rules_out_relays(const Function *function, const Value *value) {
+    switch (value->op) {
+    case IR_WHOLE_WAVE:
+    case IR_WHOLE_QUAD:
+    case IR_SET_INACTIVE:
+    case IR_INLINE_ASM: return true;
+    case IR_EXTRACT: {
+        const Value *whole = ir_operand(function, value, 0);
+        return type_is_aggregate(whole->type) && whole->block != value->block;
+    }
+    default: return false;
+    }
+}
+
+bool may_use_relays(const Function *function) {
+    VEC_FOR_EACH (block, &function->blocks)
+        VEC_FOR_EACH (id, &block->body)
+            if (rules_out_relays(function, ir_value(function, *id)))
+                return false;
+    return true;
+}
 
 static void place_relays(Router *router) {
     Function *function = router->function;
@@ -149,7 +171,6 @@ static void build_relay(Router *router, const Relay *relay) {
 }
 
 void lead_edges_through_relays(Function *function) {
-    cfg_sort(function);
     Arena *scratch = function->scratch;
     uint32_t count = function->blocks.count;
     Router router = {.function = function,

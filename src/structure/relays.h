@@ -6,7 +6,10 @@
 
 #include "ir/function.h"
 
-// Needs loops with a preheader and one latch. Leaves the blocks sorted.
+// Relays put phis between values and their uses. Those keep only the active lanes, hide constants
+// from inline assembly, and cannot take a pair, so some functions must do without.
+bool may_use_relays(const Function *function);
+// Needs sorted blocks, and loops with a preheader and one latch. Leaves the blocks sorted.
 void lead_edges_through_relays(Function *function);
 
 #endif

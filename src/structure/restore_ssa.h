@@ -14,7 +14,8 @@ typedef struct {
 
 typedef VEC(LooseOperand) LooseOperands;
 
-// Needs sorted blocks. Each use of a loose phi gets the operand that its lane passed last.
+// Needs sorted blocks, and values that can pass through a phi. Each use of a loose phi gets the
+// operand that its lane passed last. Dead code is removed.
 void restore_ssa(Function *function, const LooseOperands *loose);
 
 #endif

@@ -206,6 +206,8 @@ void structure_control_flow(Function *function) {
     if (prepare_and_plan(function, true))
         return;
     arena_rewind(function->scratch, mark);
-    lead_edges_through_relays(function);
+    cfg_sort(function);
+    if (may_use_relays(function))
+        lead_edges_through_relays(function);
     prepare_and_plan(function, false);
 }
