@@ -222,18 +222,23 @@ def enter_states(count: int) -> Lines:
     yield f"br i1 %c, label %s0, label %s{count // 2}"
 
 
-def leave_state(i: int, count: int) -> Lines:
+def check(i: int, failed: str) -> Lines:
     yield f"%c{i} = icmp ult i32 %v{i}, %x"
-    yield f"br i1 %c{i}, label %s{i + 1}, label %s{far_state(i, count)}"
+    yield f"br i1 %c{i}, label %s{i + 1}, label %{failed}"
+
+
+def checks(count: int, failed: Callable[[int], str]) -> Lines:
+    """A row of tests from %s0 to %s<count>, each of which may leave for a block of its own."""
+    for i in range(count):
+        yield f"s{i}: %v{i} = load volatile i32, {GLOBAL} %p"
+        yield from check(i, failed(i))
 
 
 def state_machine(size: int) -> Lines:
     """One irreducible tangle, in which each block goes on to the next or to a far one."""
     count = size // 3
     yield from enter_states(count)
-    for i in range(count):
-        yield f"s{i}: %v{i} = load volatile i32, {GLOBAL} %p"
-        yield from leave_state(i, count)
+    yield from checks(count, lambda i: f"s{far_state(i, count)}")
     yield f"s{count}:"
 
 
@@ -250,16 +255,8 @@ def state_machine_with_phis(size: int) -> Lines:
     for i in range(count):
         yield f"s{i}: %old{i} = phi i32 " + ", ".join(arrivals[i])
         yield f"%v{i} = mul i32 %old{i}, %x"
-        yield from leave_state(i, count)
+        yield from check(i, f"s{far_state(i, count)}")
     yield f"s{count}: " + store("%x")
-
-
-def checks(count: int, failed: Callable[[int], str]) -> Lines:
-    """A row of tests from %s0 to %s<count>, each of which may leave for a block of its own."""
-    for i in range(count):
-        yield f"s{i}: %v{i} = load volatile i32, {GLOBAL} %p"
-        yield f"%c{i} = icmp ult i32 %v{i}, %x"
-        yield f"br i1 %c{i}, label %s{i + 1}, label %{failed(i)}"
 
 
 def cleanups(size: int) -> Lines:
