@@ -6,6 +6,7 @@ A shape builds on %x, which is %u in its uniform variant and %lane in its diverg
 """
 
 import argparse
+import random
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -296,6 +297,15 @@ def nest_exits(size: int) -> Lines:
     yield "l0:"
 
 
+def back_edges(size: int) -> Lines:
+    """Each test may go back to any earlier one, which makes loops that nest thousands deep."""
+    count = size // 3
+    choices = random.Random(1)
+    yield "br label %s0"
+    yield from checks(count, lambda i: f"s{choices.randint(0, i)}")
+    yield f"s{count}:"
+
+
 def load_values(count: int) -> Lines:
     for i in range(count):
         yield f"%loaded{i} = load volatile i32, {GLOBAL} %p"
@@ -398,7 +408,7 @@ BODIES: dict[str, Shape] = {
     for shape in (
         *(huge_block, loads_and_stores, stores, pointer_chase, inserts),
         *(diamonds, selects, early_exits, nested_ifs, huge_switch, falling_switch),
-        *(many_loops, loop_nest, raw_loop_nest, irreducible),
+        *(many_loops, loop_nest, raw_loop_nest, back_edges, irreducible),
         *(state_machine, state_machine_with_phis, cleanups, loop_exits, nest_exits),
         *(live_values, live_chain, live_across_branches, many_phis, scalar_phis, raw_allocas),
     )

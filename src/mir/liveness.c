@@ -32,6 +32,7 @@ typedef struct {
     uint64_t *defined;       // For each block, the bits of the present word that it defines.
     // The blocks whose predecessors have yet to hear from them, counted from the last.
     Worklist pending;
+    IndexList headers;        // Those whose latches have yet to hear from them.
     VEC(Finding) findings;    // In the order of their words. Item 0 is unused.
     uint32_t *latest_finding; // For each block.
 } Analysis;
@@ -114,7 +115,37 @@ static inline void make_live(Analysis *analysis, BlockId block, bool at_end, Liv
         worklist_add(&analysis->pending, analysis->function->blocks.count - 1 - block);
 }
 
-// Always taking the latest block, it meets each once but for the loops.
+static inline LiveWord found_live_in(const Analysis *analysis, BlockId block) {
+    const Finding *finding = &analysis->findings.items[analysis->latest_finding[block]];
+    return (LiveWord){.index = finding->index, .bits = finding->in};
+}
+
+// Always taking the latest block, it meets each once.
+static void sweep_upwards(Analysis *analysis, Graph graph) {
+    while (analysis->pending.count) {
+        BlockId block = analysis->function->blocks.count - 1 - worklist_take(&analysis->pending);
+        LiveWord word = found_live_in(analysis, block);
+        bool is_header = false;
+        VEC_FOR_EACH (from, &mir_block(analysis->function, block)->predecessors[graph]) {
+            is_header |= *from >= block;
+            if (*from < block)
+                make_live(analysis, *from, true, word);
+        }
+        if (is_header)
+            vec_push(analysis->function->scratch, &analysis->headers, block);
+    }
+}
+
+// It waits for the end of a sweep, so that all the bits go through a nest together.
+static void go_round_loops(Analysis *analysis, Graph graph) {
+    while (analysis->headers.count) {
+        BlockId header = vec_pop(&analysis->headers);
+        VEC_FOR_EACH (from, &mir_block(analysis->function, header)->predecessors[graph])
+            if (*from >= header)
+                make_live(analysis, *from, true, found_live_in(analysis, header));
+    }
+}
+
 static void follow_word(Analysis *analysis, uint32_t index, uint32_t first_exposure) {
     const Liveness *result = &analysis->result;
     const TempId *owners = &result->owners.items[(size_t)index * LIVE_WORD_BITS];
@@ -131,10 +162,8 @@ static void follow_word(Analysis *analysis, uint32_t index, uint32_t first_expos
         make_live(analysis, item->block, item->at_end, word);
     }
     while (analysis->pending.count) {
-        BlockId block = analysis->function->blocks.count - 1 - worklist_take(&analysis->pending);
-        word.bits = analysis->findings.items[analysis->latest_finding[block]].in;
-        VEC_FOR_EACH (from, &mir_block(analysis->function, block)->predecessors[graph])
-            make_live(analysis, *from, true, word);
+        sweep_upwards(analysis, graph);
+        go_round_loops(analysis, graph);
     }
     while (used)
         analysis->defined[result->def_block[owners[--used]]] = 0;
