@@ -128,30 +128,45 @@ typedef struct {
     uint32_t end;
 } Span;
 
-// Returns how many instructions there are.
-static uint32_t find_spans(const MirFunction *function, Span *spans) {
+// The position after each block's last instruction.
+static uint32_t *find_block_ends(const MirFunction *function) {
+    uint32_t *ends = NEW_UNINITIALISED(function->scratch, uint32_t, function->blocks.count);
     uint32_t position = 0;
-    VEC_FOR_EACH (block, &function->blocks) {
-        VEC_FOR_EACH (inst, &block->insts) {
+    for (BlockId id = 0; id < function->blocks.count; id++)
+        ends[id] = position += mir_block(function, id)->insts.count;
+    return ends;
+}
+
+static Span *find_spans(const MirFunction *function, const uint32_t *block_ends) {
+    Span *spans = NEW_ARRAY(function->scratch, Span, function->temps.count);
+    uint32_t position = 0;
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        VEC_FOR_EACH (inst, &mir_block(function, id)->insts) {
             for (uint32_t i = 0; i < inst_operand_count(inst); i++) {
                 if (!operand_is_temp(inst->operands[i]))
                     continue;
                 Span *span = &spans[inst->operands[i].temp];
-                *span = (Span){i < inst->def_count ? position : span->start, position};
+                uint32_t access = position;
+                if (i < inst->def_count)
+                    span->start = position;
+                else if (inst_is_phi(inst))
+                    access = block_ends[reading_block(function, id, inst, i - inst->def_count)];
+                span->end = MAX(span->end, access);
             }
             position++;
         }
     }
-    return position;
+    return spans;
 }
 
 // NULL unless there is a crowd.
 static bool *find_crowded_scalars(const MirFunction *function) {
     if (!has_many_scalars(function))
         return NULL;
-    Span *spans = NEW_ARRAY(function->scratch, Span, function->temps.count);
-    uint32_t inst_count = find_spans(function, spans);
-    int32_t *changes = NEW_ARRAY(function->scratch, int32_t, inst_count);
+    const uint32_t *block_ends = find_block_ends(function);
+    const Span *spans = find_spans(function, block_ends);
+    uint32_t inst_count = block_ends[function->blocks.count - 1];
+    int32_t *changes = NEW_ARRAY(function->scratch, int32_t, inst_count + 1);
     bool *waits_long = NEW_ARRAY(function->scratch, bool, function->temps.count);
     for (TempId id = 1; id < function->temps.count; id++) {
         Temp temp = function->temps.items[id];
