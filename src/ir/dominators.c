@@ -92,6 +92,33 @@ static void find_parents(const Function *function, BlockId *parents) {
     arena_rewind(scratch, mark);
 }
 
+// A block in the tree that is still growing. `jump` is an ancestor, so chosen that every other is a
+// logarithmic number of steps away (Myers's skew-binary jump pointers).
+typedef struct {
+    BlockId parent;
+    BlockId jump;
+    uint32_t depth;
+} Rung;
+
+static Rung rung_below(const Rung *rungs, BlockId parent) {
+    const Rung *above = &rungs[parent];
+    const Rung *further = &rungs[above->jump];
+    bool jumps_match = above->depth - further->depth == further->depth - rungs[further->jump].depth;
+    return (Rung){parent, jumps_match ? further->jump : parent, above->depth + 1};
+}
+
+// Each step takes one from the budget. NO_BLOCK if that runs out.
+static BlockId common_ancestor(const Rung *rungs, BlockId a, BlockId b, int64_t *budget) {
+    while (a != b) {
+        if (--*budget < 0)
+            return NO_BLOCK;
+        const Rung *later = &rungs[MAX(a, b)];
+        a = MIN(a, b);
+        b = later->jump >= a ? later->jump : later->parent;
+    }
+    return a;
+}
+
 // Takes each block's parent for the common dominator of its earlier predecessors, which is right if
 // the graph is reducible. False if that would take more than linear time, or a block has none.
 static bool guess_parents(const Function *function, BlockId *parents) {
@@ -99,24 +126,19 @@ static bool guess_parents(const Function *function, BlockId *parents) {
         STEPS_PER_BLOCK = 16
     };
     int64_t budget = (int64_t)STEPS_PER_BLOCK * function->blocks.count;
+    Rung *rungs = NEW_UNINITIALISED(function->scratch, Rung, function->blocks.count);
+    rungs[ENTRY_BLOCK] = (Rung){ENTRY_BLOCK, ENTRY_BLOCK, 0};
     parents[ENTRY_BLOCK] = ENTRY_BLOCK;
     for (BlockId block = 1; block < function->blocks.count; block++) {
         BlockId common = NO_BLOCK;
-        VEC_FOR_EACH (predecessor, &ir_block(function, block)->predecessors) {
-            BlockId other = *predecessor;
-            if (other >= block)
-                continue;
-            for (common = common == NO_BLOCK ? other : common; common != other;) {
-                BlockId later = MAX(common, other);
-                common = MIN(common, other);
-                other = parents[later];
-                if (--budget < 0)
-                    return false;
-            }
-        }
-        if (common == NO_BLOCK)
+        VEC_FOR_EACH (other, &ir_block(function, block)->predecessors)
+            if (*other < block)
+                common =
+                    common == NO_BLOCK ? *other : common_ancestor(rungs, common, *other, &budget);
+        if (common == NO_BLOCK || budget < 0)
             return false;
         parents[block] = common;
+        rungs[block] = rung_below(rungs, common);
     }
     return true;
 }

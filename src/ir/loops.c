@@ -34,7 +34,8 @@ static void collapse_loop(const Function *function, Nesting *nesting, BlockId he
         nesting->block_count[header] += nesting->block_count[block];
         nesting->loop_count[header] += nesting->loop_count[block];
         VEC_FOR_EACH (predecessor, &ir_block(function, block)->predecessors)
-            vec_push(function->scratch, stack, *predecessor);
+            if (*predecessor < block) // The latches of an inner loop came with its header.
+                vec_push(function->scratch, stack, *predecessor);
     }
 }
 

@@ -50,7 +50,7 @@ static Run new_run(Layout *layout, InstList insts) {
     return (Run){.label = layout->label_count++, .count = insts.count, .insts = insts.items};
 }
 
-static Run new_far_jump(Layout *layout, Label target) {
+static Run new_far_jump(Layout *layout, Label target, bool goes_back) {
     MirFunction *function = layout->function;
     Operand pair = operand_physical(REG_SGPR0 + first_free_pair(layout), 2);
     Operand low = operand_part(pair, 0, 1);
@@ -62,23 +62,24 @@ static Run new_far_jump(Layout *layout, Label target) {
     // Like the distance that will take its place, this constant needs a literal.
     Operand *distance = &inst_sources(
         MIR_EMIT(function, &insts, OP_S_ADD_U32, 1, low, low, operand_constant(FAR_WORDS)))[1];
-    Operand *sign = &inst_sources(
-        MIR_EMIT(function, &insts, OP_S_ADDC_U32, 1, high, high, operand_constant(0)))[1];
+    MIR_EMIT(function, &insts, OP_S_ADDC_U32, 1, high, high,
+             operand_constant(goes_back ? UINT32_MAX : 0));
     MIR_EMIT(function, &insts, OP_S_SETPC_B64, 0, pair);
     Run run = new_run(layout, insts);
-    vec_push(function->scratch, &layout->far_jumps, (FarJump){run.label, target, distance, sign});
+    vec_push(function->scratch, &layout->far_jumps, (FarJump){run.label, target, distance});
     return run;
 }
 
 // Appends the jump for the branch that ends the last run, and returns the run that is to follow.
-static Run append_far_jump(Layout *layout, const Inst *branch) {
+static Run append_far_jump(Layout *layout, const Branch *branch) {
     MirFunction *function = layout->function;
-    Run jump = new_far_jump(layout, branch_target(branch)->target.index);
+    Label target = branch_target(branch->inst)->target.index;
+    Run jump = new_far_jump(layout, target, layout->label_words[target] < branch->word);
     Run onward = new_run(layout, (InstList){0});
-    *branch_target(branch) = operand_block(jump.label);
+    *branch_target(branch->inst) = operand_block(jump.label);
     InstList skip = {0};
     MIR_EMIT(function, &skip, OP_S_BRANCH, 0, operand_block(onward.label));
-    if (branch->opcode != OP_S_BRANCH)
+    if (branch->inst->opcode != OP_S_BRANCH)
         vec_push(function->scratch, &layout->runs, new_run(layout, skip));
     vec_push(function->scratch, &layout->runs, jump);
     return onward;
@@ -88,16 +89,17 @@ void add_far_jumps(Layout *layout) {
     Arena *scratch = layout->function->scratch;
     uint32_t run_count = layout->runs.count;
     const Run *runs = arena_copy(scratch, layout->runs.items, run_count * sizeof(Run));
-    const Branch *branch = layout->branches.items;
+    const Branch *next_branch = layout->branches.items;
     layout->runs.count = 0;
     for (const Run *run = runs; run < runs + run_count; run++) {
         vec_push(scratch, &layout->runs, *run);
         for (uint32_t i = 0; i < run->count; i++) {
-            if (!branch_target(&run->insts[i]) || words_crossed(layout, branch++) < FAR_WORDS)
+            const Branch *branch = branch_target(&run->insts[i]) ? next_branch++ : NULL;
+            if (!branch || words_crossed(layout, branch) < FAR_WORDS)
                 continue;
             uint32_t left = run->count - i - 1;
             vec_last(&layout->runs).count -= left;
-            Run onward = append_far_jump(layout, &run->insts[i]);
+            Run onward = append_far_jump(layout, branch);
             onward.insts = &run->insts[i + 1];
             onward.count = left;
             vec_push(scratch, &layout->runs, onward);
@@ -105,11 +107,13 @@ void add_far_jumps(Layout *layout) {
     }
 }
 
-void aim_far_jumps(const Layout *layout) {
+void aim_far_jumps(Layout *layout) {
+    bool extends = chip_has(layout->function->chip, FEATURE_BUG_GETPC_ZERO_EXTENDS);
     VEC_FOR_EACH (jump, &layout->far_jumps) {
         uint32_t origin = layout->label_words[jump->start] + 1; // What s_getpc_b64 gives.
-        uint32_t target = layout->label_words[jump->target];
-        *jump->distance = operand_constant((target - origin) * WORD_BYTES);
-        *jump->sign = operand_constant(target < origin ? UINT32_MAX : 0);
+        uint32_t *literal = &layout->words.items[origin + extends + 1];
+        CHECK(mir_failure(layout->function), *literal == FAR_WORDS);
+        *literal = (layout->label_words[jump->target] - origin) * WORD_BYTES;
+        *jump->distance = operand_constant(*literal);
     }
 }

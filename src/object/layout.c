@@ -252,7 +252,6 @@ Layout lay_out_function(MirFunction *function) {
         add_far_jumps(&layout);
         encode_around_branch_bug(&layout);
         aim_far_jumps(&layout);
-        encode_around_branch_bug(&layout);
         CHECK(mir_failure(function), !find_long_branch(&layout));
     } else if (find_long_branch(&layout)) {
         add_branch_islands(&layout);

@@ -24,8 +24,7 @@ typedef struct {
 typedef struct {
     Label start;
     Label target;
-    Operand *distance; // The two halves of what is added to the program counter.
-    Operand *sign;
+    Operand *distance; // What is added to the low half of the program counter.
 } FarJump;
 
 // An instruction whose position differs from that of the one before.
@@ -61,10 +60,10 @@ void add_preload_prologue(Layout *layout);
 // Leads the branches that go far through chains of short ones. The runs must have been encoded,
 // and must then be encoded again.
 void add_branch_islands(Layout *layout);
-// The same by way of s_setpc_b64. Aiming the jumps needs another encoding before it and after it.
+// The same by way of s_setpc_b64. The jumps are aimed after that second encoding.
 bool prefers_far_jumps(const Layout *layout);
 void add_far_jumps(Layout *layout);
-void aim_far_jumps(const Layout *layout);
+void aim_far_jumps(Layout *layout);
 
 // The instruction that the hardware is given for `inst`, or NULL if it is only a marker.
 const Inst *machine_inst(const MirFunction *function, const Inst *inst, Inst *storage);
