@@ -55,9 +55,11 @@ static void choose_phi_files(Selector *selector, BlockId target) {
     for (uint32_t i = 0; i < block->phis.count; i++) {
         ValueId id = block->phis.items[i];
         const Value *phi = selector_value(selector, id);
-        if (type_is_aggregate(phi->type) || type_registers(selector, phi->type) > MAX_TUPLE_DWORDS)
+        if (type_is_aggregate(phi->type))
             refuse_value(selector, phi);
         unsigned dwords = type_registers(selector, phi->type);
+        if (dwords > MAX_TUPLE_DWORDS)
+            refuse_value(selector, phi);
         if (phi->type == TYPE_I1 ||
             (!selector_is_divergent(selector, id) && !selector->ir->plan->blocks[target].gated &&
              scalar_dwords < MAX_SCALAR_PHI_DWORDS && !predicts_vector(selector, id))) {
