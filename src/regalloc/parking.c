@@ -9,6 +9,7 @@ enum {
     CROWD_PER_INST = 32,
     KEPT_PER_INST = 8,
     FEWEST_BLOCKS = 256,
+    NEAR_BLOCKS = 4, // See is_near.
     LENGTH_CLASSES = 33,
     // In a kernel with so many SGPRs live at once, their lanes would take up most of the VGPRs.
     SCALAR_CROWD = 2048,
@@ -20,6 +21,7 @@ typedef struct {
     BlockId first;
     BlockId last;
     TempId next_ending; // In the same block.
+    bool goes_far;      // Else it is live in few of the blocks between the two.
 } Life;
 
 typedef struct {
@@ -43,6 +45,19 @@ static BlockId reading_block(const MirFunction *function, BlockId id, const Inst
                              : id;
 }
 
+// Whether the only way to the reader is a short one from the maker, as with the exit of a loop. The
+// temporary is live on that way alone, however far apart the layout puts the two.
+static bool is_near(const MirFunction *function, TempId temp, BlockId maker, BlockId reader) {
+    Graph graph = temp_graph(function->temps.items[temp]);
+    for (unsigned step = 0; step < NEAR_BLOCKS && reader != maker; step++) {
+        const IndexList *predecessors = &mir_block(function, reader)->predecessors[graph];
+        if (predecessors->count != 1)
+            return false;
+        reader = predecessors->items[0];
+    }
+    return reader == maker;
+}
+
 static void note_accesses(const MirFunction *function, Life *lives, BlockId id, const Inst *inst) {
     for (uint32_t i = 0; i < inst->def_count; i++)
         if (operand_is_temp(inst_defs(inst)[i]))
@@ -50,8 +65,11 @@ static void note_accesses(const MirFunction *function, Life *lives, BlockId id, 
     for (uint32_t i = 0; i < inst->source_count + inst->extra_count; i++) {
         if (!operand_reads_temp(inst_sources(inst)[i]))
             continue;
-        Life *life = &lives[inst_sources(inst)[i].temp];
-        life->last = MAX(life->last, reading_block(function, id, inst, i));
+        TempId temp = inst_sources(inst)[i].temp;
+        Life *life = &lives[temp];
+        BlockId reader = reading_block(function, id, inst, i);
+        life->last = MAX(life->last, reader);
+        life->goes_far |= !is_near(function, temp, life->first, reader);
     }
 }
 
@@ -92,7 +110,7 @@ static void extend_over_loops(const LoopStack *loops, Life *life) {
 }
 
 static unsigned length_class(const Life *life) {
-    return life->last > life->first ? bit_length(life->last - life->first) : 0;
+    return life->goes_far && life->last > life->first ? bit_length(life->last - life->first) : 0;
 }
 
 static unsigned choose_parked_class(const MirFunction *function, const Life *lives,
