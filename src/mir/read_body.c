@@ -15,7 +15,7 @@ typedef struct {
 static void read_block_label(Reader *reader, Scanner *line) {
     const char *start = line->next;
     uint32_t *id = int_map_slot(reader->function->scratch, &reader->blocks,
-                                scan_index(line, UINT32_MAX, "a block's number"));
+                                scan_id(line, UINT32_MAX, "a block's number"));
     if (*id)
         SCAN_FAIL(line, start, "the block is defined twice");
     *id = mir_new_block(reader->function) + 1;

@@ -10,15 +10,6 @@ static TempId new_temp(Reader *reader, String name) {
     return reader->function->temps.count - 1;
 }
 
-// Decimal only. In an entry that is copied with new numbers, "%1x" may become "%0x".
-static uint32_t scan_temp_number(Scanner *scanner, uint32_t limit) {
-    const char *start = scan_blanks(scanner);
-    while (is_digit(scan_peek(scanner)))
-        scanner->next++;
-    Scanner digits = scanner_over(scanner, text_between(start, scanner->next));
-    return scan_index(&digits, limit, "a register's number");
-}
-
 TempId read_temp_name(Reader *reader, Scanner *scanner) {
     enum {
         LARGEST_OWN_NUMBER = 1 << 22
@@ -26,7 +17,7 @@ TempId read_temp_name(Reader *reader, Scanner *scanner) {
     MirFunction *function = reader->function;
     const char *start = scanner->next;
     if (!function->foreign) {
-        TempId temp = scan_temp_number(scanner, LARGEST_OWN_NUMBER);
+        TempId temp = scan_id(scanner, LARGEST_OWN_NUMBER, "a register's number");
         if (temp == 0)
             SCAN_FAIL(scanner, start, "wavelc numbers its own registers from 1");
         while (function->temps.count <= temp)
@@ -34,9 +25,10 @@ TempId read_temp_name(Reader *reader, Scanner *scanner) {
         return temp;
     }
     String name = is_digit(scan_peek(scanner)) ? (String){0} : scan_word(scanner, "-");
-    uint32_t *temp = name.length ? string_map_slot(reader->arena, &reader->named_temps, name)
-                                 : int_map_slot(reader->arena, &reader->numbered_temps,
-                                                scan_temp_number(scanner, UINT32_MAX));
+    uint32_t *temp = name.length
+                         ? string_map_slot(reader->arena, &reader->named_temps, name)
+                         : int_map_slot(reader->arena, &reader->numbered_temps,
+                                        scan_id(scanner, UINT32_MAX, "a register's number"));
     if (!*temp)
         *temp = new_temp(reader, name);
     return *temp;
@@ -120,7 +112,7 @@ String scan_verbatim(Scanner *scanner, const char *stops) {
 
 static uint32_t read_numbered_reference(Scanner *scanner, const IntMap *map, const char *what) {
     const char *start = scanner->next;
-    uint32_t number = scan_index(scanner, UINT32_MAX, "the number");
+    uint32_t number = scan_id(scanner, UINT32_MAX, "the number");
     uint32_t found = int_map_get(map, number);
     if (!found)
         SCAN_FAIL(scanner, start, "there is no %s %u", what, number);

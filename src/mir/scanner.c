@@ -104,6 +104,14 @@ uint32_t scan_index(Scanner *scanner, uint32_t limit, const char *what) {
     return (uint32_t)value;
 }
 
+uint32_t scan_id(Scanner *scanner, uint32_t limit, const char *what) {
+    const char *start = scan_blanks(scanner);
+    while (is_digit(scan_peek(scanner)))
+        scanner->next++;
+    Scanner digits = scanner_over(scanner, text_between(start, scanner->next));
+    return scan_index(&digits, limit, what);
+}
+
 String scan_quoted(Scanner *scanner, Arena *arena) {
     Buffer text = {.arena = arena};
     scan_expect(scanner, "\"");

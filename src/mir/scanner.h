@@ -46,6 +46,9 @@ String scan_word(Scanner *scanner, const char *also);
 // Decimal, or hexadecimal after "0x". It wraps above INT64_MAX.
 int64_t scan_integer(Scanner *scanner);
 uint32_t scan_index(Scanner *scanner, uint32_t limit, const char *what);
+// The number of a register, a block or a stack object. It is decimal only, since the printer puts
+// the text after it behind a new number, and "%1x" may become "%0x".
+uint32_t scan_id(Scanner *scanner, uint32_t limit, const char *what);
 // A text in double quotes, in which a backslash precedes another or two hexadecimal digits.
 String scan_quoted(Scanner *scanner, Arena *arena);
 // Up to the line's end, a comment, or one of `stops` outside brackets and quotes.
