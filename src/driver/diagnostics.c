@@ -17,11 +17,12 @@ wavelc_diagnostic make_diagnostic(const Compilation *compilation, wavelc_severit
     const Input *inputs = compilation->inputs.items;
     diagnostic.input = input_index_at(compilation, position);
     String input = inputs[diagnostic.input].bytes;
-    diagnostic.position = position - inputs[diagnostic.input].start + 1;
+    // The kernels that run constructors have positions beyond the last input.
+    uint32_t offset = MIN(position - inputs[diagnostic.input].start, input.length);
+    diagnostic.position = offset + 1;
     if (is_bitcode(input))
         return diagnostic;
 
-    uint32_t offset = (uint32_t)MIN(diagnostic.position - 1, input.length);
     uint32_t start = 0;
     diagnostic.line = 1;
     for (uint32_t i = 0; i < offset; i++) {
