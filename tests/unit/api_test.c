@@ -64,6 +64,22 @@ static void reports_the_place_of_an_error(void **context) {
     assert_int_equal(error->line_length, 10);
 }
 
+// The kernel that runs the constructors is missing, and the file has no place for it.
+static void keeps_a_place_within_the_input(void **context) {
+    static const char mir[] = "--- |\n"
+                              "  @llvm.global_ctors = appending global [1 x {i32, ptr, ptr}]\n"
+                              "      [{i32, ptr, ptr} {i32 1, ptr @f, ptr null}]\n"
+                              "  declare void @f()\n"
+                              "...\n";
+    wavelc_options options = gfx1100;
+    options.language = WAVELC_LANGUAGE_MIR;
+    options.start_after = "amdgpu-isel";
+    const wavelc_result *result = compile(*context, mir, &options);
+    assert_false(result->succeeded);
+    assert_non_null(strstr(result->diagnostics[0]->message, "amdgcn.device.init"));
+    assert_int_equal(result->diagnostics[0]->position, strlen(mir) + 1);
+}
+
 static void keeps_nothing_between_calls(void **context) {
     wavelc_options other = {.size = sizeof other, .cpu = "gfx942", .time_passes = true};
     assert_true(compile(*context, kernel, &other)->succeeded);
@@ -196,6 +212,7 @@ int main(void) {
         cmocka_unit_test(shares_functions_among_threads),
         cmocka_unit_test(reports_resources),
         cmocka_unit_test(reports_the_place_of_an_error),
+        cmocka_unit_test(keeps_a_place_within_the_input),
         cmocka_unit_test(keeps_nothing_between_calls),
         cmocka_unit_test(takes_options_of_other_versions),
         cmocka_unit_test(disassembles_damaged_objects),
