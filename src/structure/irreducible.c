@@ -15,19 +15,22 @@
 #include "ir/dominators.h"
 #include "ir/loops.h"
 
+#include <stdlib.h>
+
 enum {
     NESTING_ROUNDS = 4,
     MAX_NESTED_BLOCKS = 2048,
 };
 
-// For each block that existed when the round began, the last header whose search reached it.
+// The arrays are for the blocks that existed when the round began.
 typedef struct {
     Function *function;
     uint32_t block_count;
     bool flattens;
     Dominators dominators;
-    BlockId *reaches;
+    BlockId *reaches; // This and the next hold the last header whose search reached the block.
     BlockId *cycle;
+    bool *is_entry;
 } Round;
 
 static bool heads_irreducible_cycle(const Round *round, BlockId header) {
@@ -57,7 +60,14 @@ static bool is_in_cycle(const Round *round, BlockId block, BlockId header) {
     return block < round->block_count && round->cycle[block] == header;
 }
 
-// The blocks that reach the header and are reached from it, without passing an earlier block.
+static int compare_blocks(const void *left, const void *right) {
+    BlockId a = *(const BlockId *)left;
+    BlockId b = *(const BlockId *)right;
+    return (a > b) - (a < b);
+}
+
+// The blocks that reach the header and are reached from it without passing an earlier block, in
+// their order.
 static IndexList find_cycle(Round *round, BlockId header) {
     mark_blocks_that_reach(round, header);
     IndexList members = {0};
@@ -72,18 +82,19 @@ static IndexList find_cycle(Round *round, BlockId header) {
             vec_push(round->function->scratch, &members, *successor);
         }
     }
+    qsort(members.items, members.count, sizeof(BlockId), compare_blocks);
     return members;
 }
 
-static IndexList find_entries(Round *round, BlockId header) {
-    IndexList members = find_cycle(round, header);
+static IndexList find_entries(Round *round, BlockId header, const IndexList *members) {
     IndexList entries = {0};
-    bool flattens = round->flattens || members.count > MAX_NESTED_BLOCKS;
-    VEC_FOR_EACH (member, &members) {
+    bool flattens = round->flattens || members->count > MAX_NESTED_BLOCKS;
+    VEC_FOR_EACH (member, members) {
         // An entry loses its dominators within the cycle, and with them the values that they make.
         bool is_entry = flattens && !is_in_cycle(round, round->dominators.parent[*member], header);
         VEC_FOR_EACH (predecessor, &ir_block(round->function, *member)->predecessors)
             is_entry |= !is_in_cycle(round, *predecessor, header);
+        round->is_entry[*member] = is_entry;
         if (is_entry)
             vec_push(round->function->scratch, &entries, *member);
     }
@@ -123,13 +134,14 @@ static void move_phis(Function *function, HubPhis *shared, BlockId entry, uint32
     ir_block(function, entry)->phis.count = 0;
 }
 
-// Returns a phi of the hub that holds the index of the entry that each edge was going to.
+// Returns a phi of the hub that holds the index of the entry that each edge was going to. A source
+// that is newer than the hub comes from a split already.
 static ValueId lead_edges_to_hub(Function *function, const IndexList *entries, BlockId hub) {
     VEC_FOR_EACH (entry, entries) {
         // One branch may go to two entries, and the hub must be able to tell its edges apart.
         for (uint32_t i = 0; i < ir_block(function, *entry)->predecessors.count; i++) {
             BlockId source = ir_block(function, *entry)->predecessors.items[i];
-            BlockId edge = cfg_split_edge(function, source, *entry);
+            BlockId edge = source > hub ? source : cfg_split_edge(function, source, *entry);
             ir_block(function, edge)->successors.items[0] = hub;
             vec_push(function->arena, &ir_block(function, hub)->predecessors, edge);
         }
@@ -166,10 +178,28 @@ static BlockId choose_entry(Builder builder, ValueId destination, const IndexLis
     return builder.block;
 }
 
-static void give_cycle_one_entry(Function *function, const IndexList *entries) {
-    SourcePos position = ir_terminator(function, entries->items[0])->position;
+// Splitting by source, not by entry, keeps the new blocks in the order that sorting will give them.
+// In a huge cycle, the sweeps that follow would otherwise miss the cache at each one.
+static void split_inner_edges(const Round *round, BlockId header, const IndexList *members) {
+    Function *function = round->function;
+    VEC_FOR_EACH (member, members) {
+        for (uint32_t i = 0; i < ir_block(function, *member)->successors.count; i++) {
+            BlockId target = ir_block(function, *member)->successors.items[i];
+            if (is_in_cycle(round, target, header) && round->is_entry[target])
+                cfg_split_edge(function, *member, target);
+        }
+    }
+}
+
+static void give_cycle_one_entry(Round *round, BlockId header) {
+    Function *function = round->function;
+    IndexList members = find_cycle(round, header);
+    IndexList entries = find_entries(round, header, &members);
+    CHECK(ir_failure(function), entries.count > 1);
+    SourcePos position = ir_terminator(function, entries.items[0])->position;
     Builder hub = {function, ir_new_block(function), position};
-    choose_entry(hub, lead_edges_to_hub(function, entries, hub.block), entries, 0, entries->count);
+    split_inner_edges(round, header, &members);
+    choose_entry(hub, lead_edges_to_hub(function, &entries, hub.block), &entries, 0, entries.count);
 }
 
 static bool mend_outermost_cycles(Function *function, bool flattens) {
@@ -179,14 +209,11 @@ static bool mend_outermost_cycles(Function *function, bool flattens) {
                    flattens,
                    find_dominators(function),
                    NEW_ARRAY(function->scratch, BlockId, count),
-                   NEW_ARRAY(function->scratch, BlockId, count)};
-    for (BlockId header = 1; header < count; header++) {
-        if (round.cycle[header] || !heads_irreducible_cycle(&round, header))
-            continue;
-        IndexList entries = find_entries(&round, header);
-        CHECK(ir_failure(function), entries.count > 1);
-        give_cycle_one_entry(function, &entries);
-    }
+                   NEW_ARRAY(function->scratch, BlockId, count),
+                   NEW_ARRAY(function->scratch, bool, count)};
+    for (BlockId header = 1; header < count; header++)
+        if (!round.cycle[header] && heads_irreducible_cycle(&round, header))
+            give_cycle_one_entry(&round, header);
     return function->blocks.count != count;
 }
 
