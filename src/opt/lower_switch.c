@@ -103,8 +103,10 @@ static const BlockId *detach_targets(Function *function, BlockId block) {
     // Each split finds its edge first in this list of one, which keeps the whole linear.
     for (uint32_t i = 0; i < targets.count; i++) {
         ir_block(function, block)->successors = (IndexList){&targets.items[i], 1, 1};
-        BlockId landing = cfg_split_edge(function, block, targets.items[i]);
-        ir_block(function, landing)->predecessors.count = 0;
+        const Block *target = ir_block(function, targets.items[i]);
+        if (target->predecessors.count > 1 || target->phis.count)
+            cfg_split_edge(function, block, targets.items[i]);
+        ir_block(function, targets.items[i])->predecessors.count = 0;
     }
     ir_block(function, block)->successors = (IndexList){0};
     return targets.items;
