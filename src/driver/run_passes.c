@@ -4,6 +4,7 @@
 #include "ir/compact.h"
 #include "ir/print.h"
 #include "ir/verify.h"
+#include "mir/compact.h"
 #include "mir/print.h"
 #include "mir/verify.h"
 
@@ -113,6 +114,8 @@ static void run_pass(Compilation *compilation, Unit *unit, const Pass *pass) {
         unit->mir = pass->select(unit->ir);
         arena_release_between(compilation->function_arena, unit->start, ir_end);
         unit->ir = NULL;
+        // Only now, so that the copies can take the memory that the IR had.
+        mir_compact(unit->mir);
     } else {
         pass->on_mir(unit->mir);
     }

@@ -124,11 +124,17 @@ static Registers find_allowance(const MirFunction *function, RegisterLimits limi
         without_slack(MIN(limits.sgprs, chip_sgprs_for_waves(chip, waves)), SGPR_SLACK)};
 }
 
+static bool has_loads_to_pull(const BlockOrder *order) {
+    return order->load_count && order->count >= MIN_REORDERED;
+}
+
+static bool has_latency_to_hide(const BlockOrder *order) {
+    return has_loads_to_pull(order) || order->count >= MIN_INTERLEAVED;
+}
+
 static void hide_latency(Scheduler *scheduler, BlockId block, BlockOrder *order, unsigned peak,
                          Registers allowance) {
-    bool pulls = order->load_count && order->count >= MIN_REORDERED;
-    if (!pulls && order->count < MIN_INTERLEAVED)
-        return;
+    bool pulls = has_loads_to_pull(order);
     ArenaMark mark = arena_mark(scheduler->function->scratch);
     Registers pulled = {0, 0};
     if (pulls) {
@@ -171,14 +177,18 @@ void schedule_instructions(MirFunction *function) {
     BlockOrder *orders = NEW_UNINITIALISED(function->scratch, BlockOrder, function->blocks.count);
     unsigned peak = 0;
     for (BlockId id = 0; id < function->blocks.count; id++) {
+        ArenaMark mark = arena_mark(function->scratch);
         BlockOrder *order = &orders[id];
         *order = analyse_order(&scheduler.analyser, id);
         if ((is_crowded(order, free) || order->peak.sgprs > free.sgprs) &&
             order->count >= MIN_REORDERED)
             lower_demand(&scheduler, id, order, free);
         peak = MAX(peak, order->peak.vgprs);
+        if (!has_latency_to_hide(order)) // Its nodes are not needed again.
+            arena_rewind(function->scratch, mark);
     }
     Registers allowance = find_allowance(function, limits, peak);
     for (BlockId id = 0; id < function->blocks.count; id++)
-        hide_latency(&scheduler, id, &orders[id], peak, allowance);
+        if (has_latency_to_hide(&orders[id]))
+            hide_latency(&scheduler, id, &orders[id], peak, allowance);
 }

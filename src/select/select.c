@@ -8,7 +8,6 @@
 // Needs: legal IR with a wave plan. Leaves: machine IR in SSA form, every instruction legal.
 #include "select/select.h"
 
-#include "mir/compact.h"
 #include "mir/dead_code.h"
 #include "select/selector.h"
 
@@ -201,6 +200,5 @@ MirFunction *select_instructions(Function *function) {
     for (BlockId block = 0; block < function->blocks.count; block++)
         select_block(selector, block);
     remove_dead_instructions(selector->mir);
-    mir_compact(selector->mir);
     return selector->mir;
 }
