@@ -247,6 +247,24 @@ void cfg_reorder(Function *function, const BlockId *order, uint32_t count) {
     arena_rewind(function->scratch, mark);
 }
 
+// What a search needs of a block. In a huge graph these fit the cache, and the blocks do not.
+typedef struct {
+    BlockId first_successors[2];
+    uint32_t untried;
+    bool seen;
+} SearchedBlock;
+
+static SearchedBlock *start_search(const Function *function) {
+    SearchedBlock *blocks = NEW_ARRAY(function->scratch, SearchedBlock, function->blocks.count);
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        const IndexList *successors = &ir_block(function, id)->successors;
+        blocks[id].untried = successors->count;
+        for (uint32_t i = 0; i < MIN(successors->count, 2U); i++)
+            blocks[id].first_successors[i] = successors->items[i];
+    }
+    return blocks;
+}
+
 void cfg_sort(Function *function) {
     uint32_t count = function->blocks.count;
     if (count == 1)
@@ -254,24 +272,24 @@ void cfg_sort(Function *function) {
     ArenaMark mark = arena_mark(function->scratch);
     BlockId *order = NEW_UNINITIALISED(function->scratch, BlockId, count);
     BlockId *stack = NEW_UNINITIALISED(function->scratch, BlockId, count);
-    uint32_t *tried = NEW_ARRAY(function->scratch, uint32_t, count);
-    bool *seen = NEW_ARRAY(function->scratch, bool, count);
+    SearchedBlock *blocks = start_search(function);
     uint32_t first = count;
     uint32_t depth = 0;
     stack[depth++] = ENTRY_BLOCK;
-    seen[ENTRY_BLOCK] = true;
+    blocks[ENTRY_BLOCK].seen = true;
     while (depth) {
         BlockId block = stack[depth - 1];
-        const IndexList *successors = &ir_block(function, block)->successors;
-        if (tried[block] == successors->count) {
+        if (blocks[block].untried == 0) {
             order[--first] = block;
             depth--;
             continue;
         }
         // What is searched last comes first in the order, so successor 0 follows its branch.
-        BlockId successor = successors->items[successors->count - ++tried[block]];
-        if (!seen[successor]) {
-            seen[successor] = true;
+        uint32_t side = --blocks[block].untried;
+        BlockId successor = side < 2 ? blocks[block].first_successors[side]
+                                     : ir_block(function, block)->successors.items[side];
+        if (!blocks[successor].seen) {
+            blocks[successor].seen = true;
             stack[depth++] = successor;
         }
     }

@@ -81,7 +81,8 @@ static void rename_everywhere(const Numbering *numbering) {
         rename_all(numbering, &block->former_terminator, 1);
     }
     rename_all(numbering, function->arguments, function->global->signature.parameter_count);
-    rename_all(numbering, function->interned, function->interned_capacity);
+    for (uint32_t i = 0; i < function->interned_capacity; i++)
+        rename_all(numbering, &function->interned[i].id, 1);
     rename_all(numbering, function->small_integers, COUNT_OF(function->small_integers));
 }
 

@@ -126,42 +126,46 @@ ValueId ir_new_phi(Function *function, BlockId block, Type type) {
     return phi;
 }
 
-static inline ValueId *probe_interned(const Function *function, Op op, Type type, uint64_t bits) {
-    uint32_t capacity = function->interned_capacity;
-    uint32_t hash = (uint32_t)hash_mix((uint64_t)(type + op) << 16, bits ^ bits >> 32);
-    for (uint32_t at = (uint32_t)((uint64_t)hash * capacity >> 32);;
-         at = (at + 1) & (capacity - 1)) {
-        ValueId *entry = &function->interned[at];
-        if (*entry == NO_VALUE)
-            return entry;
-        const Value *value = ir_value(function, *entry);
-        if (value->bits == bits && value->type == type && value->op == op)
-            return entry;
-    }
+static inline uint32_t first_place(const Function *function, uint32_t hash) {
+    return (uint32_t)((uint64_t)hash * function->interned_capacity >> 32);
+}
+
+static inline uint32_t next_place(const Function *function, uint32_t place) {
+    return (place + 1) & (function->interned_capacity - 1);
 }
 
 static OUT_OF_LINE void grow_interned(Function *function) {
-    const ValueId *old = function->interned;
+    const InternedValue *old = function->interned;
     uint32_t old_capacity = function->interned_capacity;
     function->interned_capacity = MAX(4 * old_capacity, 128);
-    function->interned = NEW_ARRAY(function->arena, ValueId, function->interned_capacity);
+    function->interned = NEW_ARRAY(function->arena, InternedValue, function->interned_capacity);
     for (uint32_t i = 0; i < old_capacity; i++) {
-        const Value *value = ir_value(function, old[i]);
-        if (old[i] != NO_VALUE)
-            *probe_interned(function, value->op, value->type, value->bits) = old[i];
+        if (old[i].id == NO_VALUE)
+            continue;
+        uint32_t place = first_place(function, old[i].hash);
+        while (function->interned[place].id != NO_VALUE)
+            place = next_place(function, place);
+        function->interned[place] = old[i];
     }
 }
 
 static ValueId intern(Function *function, Op op, Type type, uint64_t bits) {
     if (2 * function->interned_count >= function->interned_capacity)
         grow_interned(function);
-    ValueId *entry = probe_interned(function, op, type, bits);
-    if (*entry == NO_VALUE) {
-        *entry = ir_new_value(function, op, type, 0);
-        ir_value(function, *entry)->bits = bits;
-        function->interned_count++;
+    uint32_t hash = (uint32_t)hash_mix((uint64_t)(type + op) << 16, bits ^ bits >> 32);
+    uint32_t place = first_place(function, hash);
+    for (; function->interned[place].id != NO_VALUE; place = next_place(function, place)) {
+        if (function->interned[place].hash != hash)
+            continue;
+        const Value *value = ir_value(function, function->interned[place].id);
+        if (value->bits == bits && value->type == type && value->op == op)
+            return function->interned[place].id;
     }
-    return *entry;
+    ValueId id = ir_new_value(function, op, type, 0);
+    ir_value(function, id)->bits = bits;
+    function->interned[place] = (InternedValue){id, hash};
+    function->interned_count++;
+    return id;
 }
 
 ValueId ir_constant(Function *function, Type type, uint64_t bits) {

@@ -76,6 +76,11 @@ typedef struct {
 } Block;
 
 typedef struct {
+    ValueId id;
+    uint32_t hash; // Spares a look at the value, which in a huge function misses the cache.
+} InternedValue;
+
+typedef struct {
     const Module *module;
     const Global *global;
     const Chip *chip;
@@ -101,7 +106,7 @@ typedef struct {
     struct GraphFacts *graph_facts; // See src/ir/graph_facts.h.
     struct WavePlan *plan;          // Made by the last pass before selection: src/structure/plan.h.
 
-    ValueId *interned; // A hash table of the blockless values that have no operands.
+    InternedValue *interned; // A hash table of the blockless values that have no operands.
     uint32_t interned_capacity;
     uint32_t interned_count;
     ValueId small_integers[64]; // The commonest of those, found with no hashing: i32 from 0 on.

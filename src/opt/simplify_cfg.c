@@ -28,8 +28,10 @@ static void make_unconditional(Function *function, Value *branch) {
     branch->operand_count = 0;
 }
 
-static bool is_dead_end(const Function *function, BlockId block) {
-    return ir_value(function, ir_block(function, block)->body.items[0])->op == IR_UNREACHABLE;
+static bool is_dead_end(const Function *function, BlockId id) {
+    const Block *block = ir_block(function, id);
+    return block->successors.count == 0 &&
+           ir_value(function, block->body.items[0])->op == IR_UNREACHABLE;
 }
 
 static bool fold_constant_branch(Function *function, BlockId block) {

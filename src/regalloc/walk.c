@@ -25,14 +25,18 @@ static bool ends_in_branch(const Walker *walker, BlockId id) {
 // crowded file the longer way has made room for the phis, and stores harm no other edge.
 static BlockId choose_predecessor(const Walker *walker, const IndexList *predecessors) {
     bool all_agree = !walker->file->has_wanderers && !walker->file->spiller;
-    BlockId chosen = NOT_FOUND;
+    if ((all_agree || walker->crowded) &&
+        index_list_find(predecessors, walker->previous_block) != NOT_FOUND)
+        return walker->previous_block;
+    BlockId last_walked = NOT_FOUND;
     VEC_FOR_EACH (id, predecessors) {
-        if (*id == walker->previous_block && (all_agree || walker->crowded))
+        if (*id >= walker->block)
+            continue;
+        if (ends_in_branch(walker, *id))
             return *id;
-        if (*id < walker->block && (chosen == NOT_FOUND || !ends_in_branch(walker, chosen)))
-            chosen = *id;
+        last_walked = *id;
     }
-    return chosen;
+    return last_walked;
 }
 
 static void restore_state(Walker *walker, BlockId block) {

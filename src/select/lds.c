@@ -43,7 +43,7 @@ static LdsVariables find_lds_variables(const Selector *selector) {
         return variables;
     for (uint32_t i = 0; i < function->interned_capacity; i++) {
         // An empty slot names value 0, which has no operation. Asking that first predicts well.
-        ValueId id = function->interned[i];
+        ValueId id = function->interned[i].id;
         if (ir_value(function, id)->op == IR_GLOBAL && selector->use_counts[id] &&
             ir_type(function, id) == pointer_type(SPACE_LOCAL))
             vec_push(selector->scratch, &variables, describe_lds_variable(selector, id));
