@@ -144,6 +144,26 @@ static Operand register_in(const Reader *reader, String value) {
     return read_physical_register(&scanner);
 }
 
+// An input that is not enabled may have register 0.
+static bool can_arrive_in(KernelInput input, unsigned reg) {
+    if (input >= INPUT_WORKITEM_ID_X)
+        return reg == 0 || (reg >= REG_VGPR0 && reg < REG_AGPR0);
+    if (input >= INPUT_WORKGROUP_ID_X && input <= INPUT_WORKGROUP_ID_Z && reg >= REG_TTMP0)
+        return reg < REG_M0;
+    bool is_tuple = input < INPUT_PRIVATE_SEGMENT_SIZE;
+    return reg < REG_VCC && (!is_tuple || reg % 2 == 0);
+}
+
+// Later passes count registers by these numbers and write code with them.
+static void check_inputs(const Reader *reader, const char *place) {
+    const KernelInputs *inputs = &reader->function->inputs;
+    for (KernelInput input = 0; input < INPUT_COUNT; input++)
+        if (!can_arrive_in(input, inputs->registers[input]))
+            SCAN_FAIL(&reader->scanner, place, "an input is in a register that cannot hold it");
+    if (inputs->user_sgpr_count > REG_VCC || inputs->preloaded_dwords > inputs->user_sgpr_count)
+        SCAN_FAIL(&reader->scanner, place, "the count of user or preloaded SGPRs is out of range");
+}
+
 static void read_kernel_inputs(Reader *reader, String info) {
     static const char *const keys[INPUT_COUNT] = {
         "privateSegmentBuffer", "dispatchPtr",   "queuePtr",
@@ -180,6 +200,7 @@ static void read_function_info(Reader *reader, String info) {
     if (function->foreign) {
         function->resources.lds_bytes = size_or(reader, info, "ldsSize", 0);
         read_kernel_inputs(reader, info);
+        check_inputs(reader, info.bytes);
     }
 }
 
@@ -195,6 +216,7 @@ static void read_parameter_access(Reader *reader, Scanner *line) {
 
 static void read_properties(Reader *reader, Scanner line) {
     reader->function->foreign = false;
+    const char *start = line.next;
     while (!scan_at_line_end(&line)) {
         String name = scan_word(&line, "");
         if (string_is(name, ACCESS_PROPERTY)) {
@@ -214,6 +236,7 @@ static void read_properties(Reader *reader, Scanner line) {
         if ((unsigned)reader->function->form > FORM_FINAL)
             SCAN_FAIL(&line, name.bytes, "'form' is out of range");
     }
+    check_inputs(reader, start);
 }
 
 typedef struct {
