@@ -39,6 +39,16 @@ String find_yaml_value(String yaml, const char *key) {
     return found ? value_after(found + strlen(key) + 1, yaml.bytes + yaml.length) : (String){0};
 }
 
+// From the key to the brace that closes its map, which holds no other. Empty if there is none.
+static String find_yaml_map(String yaml, const char *key) {
+    const char *start = find_key(yaml, key);
+    if (!start)
+        return (String){0};
+    const char *end = yaml.bytes + yaml.length;
+    const char *brace = memchr(start, '}', (size_t)(end - start));
+    return text_between(start, brace ? brace : end);
+}
+
 // The items of MIR's lists start with their "id".
 static String take_item(String *list) {
     const char *end = list->bytes + list->length;
@@ -175,9 +185,7 @@ static void read_kernel_inputs(Reader *reader, String info) {
     KernelInputs *inputs = &reader->function->inputs;
     bool has_system_sgpr = false;
     for (unsigned input = 0; input < INPUT_COUNT; input++) {
-        const char *key = find_key(info, keys[input]);
-        String value =
-            key ? find_yaml_value(text_between(key, info.bytes + info.length), "reg") : (String){0};
+        String value = find_yaml_value(find_yaml_map(info, keys[input]), "reg");
         Operand reg = value.length ? register_in(reader, value) : operand_none();
         if (!operand_is_register(reg))
             continue;
