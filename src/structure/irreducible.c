@@ -134,18 +134,20 @@ static void move_phis(Function *function, HubPhis *shared, BlockId entry, uint32
     ir_block(function, entry)->phis.count = 0;
 }
 
-// Returns a phi of the hub that holds the index of the entry that each edge was going to. A source
-// that is newer than the hub comes from a split already.
+static void lead_edge_to_hub(Function *function, BlockId source, BlockId entry, BlockId hub) {
+    // One branch may go to two entries, and the hub must be able to tell its edges apart.
+    if (index_list_find(&ir_block(function, source)->successors, hub) != NOT_FOUND)
+        source = cfg_split_edge(function, source, entry);
+    IndexList *successors = &ir_block(function, source)->successors;
+    successors->items[index_list_find(successors, entry)] = hub;
+    vec_push(function->arena, &ir_block(function, hub)->predecessors, source);
+}
+
+// Returns a phi of the hub that holds the index of the entry that each edge was going to.
 static ValueId lead_edges_to_hub(Function *function, const IndexList *entries, BlockId hub) {
-    VEC_FOR_EACH (entry, entries) {
-        // One branch may go to two entries, and the hub must be able to tell its edges apart.
-        for (uint32_t i = 0; i < ir_block(function, *entry)->predecessors.count; i++) {
-            BlockId source = ir_block(function, *entry)->predecessors.items[i];
-            BlockId edge = source > hub ? source : cfg_split_edge(function, source, *entry);
-            ir_block(function, edge)->successors.items[0] = hub;
-            vec_push(function->arena, &ir_block(function, hub)->predecessors, edge);
-        }
-    }
+    VEC_FOR_EACH (entry, entries)
+        VEC_FOR_EACH (source, &ir_block(function, *entry)->predecessors)
+            lead_edge_to_hub(function, *source, *entry, hub);
     ValueId destination = ir_new_phi(function, hub, TYPE_I32);
     HubPhis shared = {.hub = hub};
     uint32_t edge = 0;
@@ -178,16 +180,19 @@ static BlockId choose_entry(Builder builder, ValueId destination, const IndexLis
     return builder.block;
 }
 
-// Splitting by source, not by entry, keeps the new blocks in the order that sorting will give them.
-// In a huge cycle, the sweeps that follow would otherwise miss the cache at each one.
-static void split_inner_edges(const Round *round, BlockId header, const IndexList *members) {
-    Function *function = round->function;
+static bool is_entry_of(const Round *round, BlockId block, BlockId header) {
+    return is_in_cycle(round, block, header) && round->is_entry[block];
+}
+
+// Splitting these by source, not by entry, makes the new blocks in the order that sorting will give
+// them. In a huge cycle, the sweeps that follow would otherwise miss the cache at each one.
+static void split_branches_to_two_entries(const Round *round, BlockId header,
+                                          const IndexList *members) {
     VEC_FOR_EACH (member, members) {
-        for (uint32_t i = 0; i < ir_block(function, *member)->successors.count; i++) {
-            BlockId target = ir_block(function, *member)->successors.items[i];
-            if (is_in_cycle(round, target, header) && round->is_entry[target])
-                cfg_split_edge(function, *member, target);
-        }
+        const IndexList *targets = &ir_block(round->function, *member)->successors;
+        if (targets->count == 2 && is_entry_of(round, targets->items[0], header) &&
+            is_entry_of(round, targets->items[1], header))
+            cfg_split_edge(round->function, *member, targets->items[0]);
     }
 }
 
@@ -198,7 +203,7 @@ static void give_cycle_one_entry(Round *round, BlockId header) {
     CHECK(ir_failure(function), entries.count > 1);
     SourcePos position = ir_terminator(function, entries.items[0])->position;
     Builder hub = {function, ir_new_block(function), position};
-    split_inner_edges(round, header, &members);
+    split_branches_to_two_entries(round, header, &members);
     choose_entry(hub, lead_edges_to_hub(function, &entries, hub.block), &entries, 0, entries.count);
 }
 
