@@ -47,7 +47,7 @@ void print_layout(const Layout *layout, unsigned number, Buffer *out) {
     const MirFunction *function = layout->function;
     bool *is_target = NEW_ARRAY(function->scratch, bool, layout->label_count);
     VEC_FOR_EACH (branch, &layout->branches)
-        is_target[branch_target(branch->inst)->target.index] = true;
+        is_target[branch->target] = true;
 
     CodePrinter printer = {layout, number, layout->addresses.items};
     TargetPrinter targets = {print_target, &printer};

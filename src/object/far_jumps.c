@@ -38,7 +38,7 @@ bool prefers_far_jumps(const Layout *layout) {
     uint32_t *hops = NEW_ARRAY(function->scratch, uint32_t, layout->label_count);
     uint64_t total = 0;
     VEC_FOR_EACH (branch, &layout->branches) {
-        uint32_t *known = &hops[branch_target(branch->inst)->target.index];
+        uint32_t *known = &hops[branch->target];
         uint32_t needed = MAX(*known, words_crossed(layout, branch) / ISLAND_DISTANCE);
         total += needed - *known;
         *known = needed;
@@ -73,7 +73,7 @@ static Run new_far_jump(Layout *layout, Label target, bool goes_back) {
 // Appends the jump for the branch that ends the last run, and returns the run that is to follow.
 static Run append_far_jump(Layout *layout, const Branch *branch) {
     MirFunction *function = layout->function;
-    Label target = branch_target(branch->inst)->target.index;
+    Label target = branch->target;
     Run jump = new_far_jump(layout, target, layout->label_words[target] < branch->word);
     Run onward = new_run(layout, (InstList){0});
     *branch_target(branch->inst) = operand_block(jump.label);

@@ -116,7 +116,7 @@ static void note_branch(Sweep *sweep, Inst *inst) {
     uint32_t nops =
         sweep->earlier_branches ? sweep->earlier_branches[layout->branches.count].nops_after : 0;
     vec_push(layout->function->scratch, &layout->branches,
-             (Branch){inst, layout->words.count - 1, nops});
+             (Branch){inst, branch_target(inst)->target.index, layout->words.count - 1, nops});
     for (; nops > 0; nops--)
         push_nop(layout);
 }
@@ -178,7 +178,7 @@ static void encode_runs(Layout *layout, const Branch *earlier_branches) {
 }
 
 static uint32_t target_word(const Layout *layout, const Branch *branch) {
-    return layout->label_words[branch_target(branch->inst)->target.index];
+    return layout->label_words[branch->target];
 }
 
 // In words from the next instruction.

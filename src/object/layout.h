@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     Inst *inst;
+    Label target;  // As it was encoded.
     uint32_t word; // Where it is.
     uint32_t nops_after;
 } Branch;
@@ -81,7 +82,7 @@ static inline Operand *branch_target(const Inst *inst) {
 
 // How far a branch goes, in either direction, once the runs are encoded.
 static inline uint32_t words_crossed(const Layout *layout, const Branch *branch) {
-    uint32_t to = layout->label_words[branch_target(branch->inst)->target.index];
+    uint32_t to = layout->label_words[branch->target];
     return MAX(to, branch->word) - MIN(to, branch->word);
 }
 

@@ -114,8 +114,7 @@ static unsigned speculation_cost(const Value *value) {
     case IR_TRUNC:
     case IR_FNEG:
     case IR_FABS:
-    case IR_BUILD:
-    case IR_BR: return 0;
+    case IR_BUILD: return 0;
     case IR_UDIV:
     case IR_SDIV:
     case IR_UREM:
@@ -167,8 +166,9 @@ static bool is_within_budget(const Function *function, const Diamond *diamond, u
     for (uint32_t side = 0; side < 2; side++) {
         if (diamond->last[side] == diamond->head)
             continue;
-        VEC_FOR_EACH (id, &ir_block(function, diamond->last[side])->body) {
-            cost += speculation_cost(ir_value(function, *id));
+        const IndexList *body = &ir_block(function, diamond->last[side])->body;
+        for (uint32_t i = 0; i + 1 < body->count; i++) {
+            cost += speculation_cost(ir_value(function, body->items[i]));
             if (cost > budget)
                 return false;
         }

@@ -243,11 +243,14 @@ static void list_for_planning(Allocator *allocator) {
 
 void form_groups(Allocator *allocator) {
     vec_push(allocator->arena, &allocator->groups, (Group){0});
+    uint8_t *urgencies = NEW_UNINITIALISED(allocator->arena, uint8_t, allocator->related.count);
+    for (uint32_t i = 0; i < allocator->related.count; i++)
+        urgencies[i] = (uint8_t)urgency_of(allocator, allocator->related.items[i]);
     for (Urgency round = 0; round < URGENCY_COUNT; round++) {
         for (uint32_t i = allocator->related.count; i-- > 0;) {
-            const Inst *inst = allocator->related.items[i];
-            if (round != urgency_of(allocator, inst))
+            if (round != urgencies[i])
                 continue;
+            const Inst *inst = allocator->related.items[i];
             if (inst->opcode == OP_INLINE_ASM)
                 for (uint32_t tie = 0; tie < inst->assembly.tie_count; tie++)
                     relate(allocator, inst_defs(inst)[tie], 0, inst_sources(inst)[tie]);
