@@ -67,6 +67,11 @@ static inline uint32_t index_list_find(const IndexList *list, uint32_t wanted) {
     return NOT_FOUND;
 }
 
+// `old` must be in the list.
+static inline void index_list_replace(IndexList *list, uint32_t old, uint32_t replacement) {
+    list->items[index_list_find(list, old)] = replacement;
+}
+
 // Gives the items a new place, with no room to spare, and returns where they end.
 uint32_t *index_list_move(IndexList *list, uint32_t *place);
 // Keeps the order of the rest.

@@ -78,10 +78,6 @@ void cfg_remove_edge(Function *function, BlockId from, BlockId to) {
     remove_predecessor(function, to, from);
 }
 
-static void replace_in_list(IndexList *list, BlockId old, BlockId replacement) {
-    list->items[index_list_find(list, old)] = replacement;
-}
-
 // A block that only branches to `target`, which does not know of it yet.
 static BlockId new_forwarding_block(Function *function, BlockId target, SourcePos position) {
     Builder builder = {function, ir_new_block(function), position};
@@ -94,7 +90,7 @@ BlockId cfg_split_edge(Function *function, BlockId from, BlockId to) {
     BlockId middle = new_forwarding_block(function, to, ir_terminator(function, from)->position);
     vec_push(function->arena, &ir_block(function, middle)->predecessors, from);
     cfg_replace_predecessor(function, to, from, middle);
-    replace_in_list(&ir_block(function, from)->successors, to, middle);
+    index_list_replace(&ir_block(function, from)->successors, to, middle);
     return middle;
 }
 
@@ -127,7 +123,7 @@ BlockId cfg_merge_edges(Function *function, BlockId target, const BlockId *sourc
     SourcePos position = ir_terminator(function, sources[0])->position;
     BlockId funnel = new_forwarding_block(function, target, position);
     for (uint32_t i = 0; i < count; i++)
-        replace_in_list(&ir_block(function, sources[i])->successors, target, funnel);
+        index_list_replace(&ir_block(function, sources[i])->successors, target, funnel);
 
     IndexList *predecessors = &ir_block(function, target)->predecessors;
     bool *merged = NEW_ARRAY(function->scratch, bool, predecessors->count);

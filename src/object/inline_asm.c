@@ -180,7 +180,7 @@ static void expand_block(Expander *expander, BlockId id) {
     mir_block(function, expander->block)->successors[GRAPH_LINEAR] = old.successors[GRAPH_LINEAR];
     VEC_FOR_EACH (to, &old.successors[GRAPH_LINEAR]) {
         IndexList *predecessors = &mir_block(function, *to)->predecessors[GRAPH_LINEAR];
-        predecessors->items[index_list_find(predecessors, id)] = expander->block;
+        index_list_replace(predecessors, id, expander->block);
     }
 }
 

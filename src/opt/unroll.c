@@ -75,10 +75,6 @@ static void enter_header(Unroller *unroller, bool is_first_trip) {
         unroller->copies[phis->items[i]] = incoming[i];
 }
 
-static void redirect(IndexList *list, BlockId from, BlockId to) {
-    list->items[index_list_find(list, from)] = to;
-}
-
 // Starts the loop that stays at `top`, with a phi for each of the header's.
 static void open_loop(Unroller *unroller, BlockId top) {
     Function *function = unroller->function;
@@ -164,7 +160,7 @@ static void unroll(Unroller *unroller, const UnrollPlan *plan) {
     unroller->incoming = NEW_UNINITIALISED(function->scratch, ValueId,
                                            ir_block(function, shape->header)->phis.count);
     BlockId first = ir_new_block(function);
-    redirect(&ir_block(function, shape->preheader)->successors, shape->header, first);
+    index_list_replace(&ir_block(function, shape->preheader)->successors, shape->header, first);
     vec_push(function->arena, &ir_block(function, first)->predecessors, shape->preheader);
     unroller->builder = (Builder){function, first, ir_terminator(function, shape->latch)->position};
 
@@ -184,7 +180,8 @@ static void unroll(Unroller *unroller, const UnrollPlan *plan) {
     BlockId exit = ir_block(function, shape->latch)->successors.items[side];
     build(&unroller->builder, IR_BR, TYPE_VOID, NULL, 0);
     vec_push(function->arena, &ir_block(function, unroller->builder.block)->successors, exit);
-    redirect(&ir_block(function, exit)->predecessors, shape->latch, unroller->builder.block);
+    index_list_replace(&ir_block(function, exit)->predecessors, shape->latch,
+                       unroller->builder.block);
     replace_originals(unroller);
 }
 

@@ -138,8 +138,7 @@ static void lead_edge_to_hub(Function *function, BlockId source, BlockId entry, 
     // One branch may go to two entries, and the hub must be able to tell its edges apart.
     if (index_list_find(&ir_block(function, source)->successors, hub) != NOT_FOUND)
         source = cfg_split_edge(function, source, entry);
-    IndexList *successors = &ir_block(function, source)->successors;
-    successors->items[index_list_find(successors, entry)] = hub;
+    index_list_replace(&ir_block(function, source)->successors, entry, hub);
     vec_push(function->arena, &ir_block(function, hub)->predecessors, source);
 }
 
