@@ -4,6 +4,7 @@ enum {
     SHORTEST_DEFINITION = 4, // In bytes.
     FEWEST_LOCALS = 16,
     SLOTS_PER_NAME = 4, // At least, so that most names are in the slot where they are first sought.
+    PROBE_STEP = 11,    // Odd, and enough to leave a run of ten names that end in the digits.
 };
 
 Locals start_locals(Arena *arena, uint32_t body_bytes, uint32_t expected_count) {
@@ -19,10 +20,9 @@ static uint32_t room_to_make(const Locals *locals, uint32_t count_of_other_kind)
 }
 
 static uint32_t *probe_short_name(const Locals *locals, uint64_t key) {
-    uint32_t mask = (uint32_t)low_bits(locals->short_name_bits);
     uint32_t at = short_name_slot(locals, key);
     while (locals->short_names[at] && locals->named.items[locals->short_names[at]].key != key)
-        at = (at + 1) & mask;
+        at = (at + PROBE_STEP) & locals->short_name_mask;
     return &locals->short_names[at];
 }
 
@@ -31,8 +31,10 @@ static void make_room_for_names(Locals *locals) {
                 MAX(locals->named.count + 2, room_to_make(locals, locals->numbered.count)));
     if (locals->named.count == 0)
         locals->named.items[locals->named.count++] = (NamedLocal){0};
-    locals->short_name_bits = bit_length((uint64_t)SLOTS_PER_NAME * locals->named.capacity - 1);
-    locals->short_names = NEW_ARRAY(locals->arena, uint32_t, (size_t)1 << locals->short_name_bits);
+    unsigned bits = bit_length((uint64_t)SLOTS_PER_NAME * locals->named.capacity - 1);
+    locals->short_names = NEW_ARRAY(locals->arena, uint32_t, (size_t)1 << bits);
+    locals->short_name_mask = (uint32_t)low_bits(bits);
+    locals->short_name_shift = 64 - bits;
     for (uint32_t i = 1; i < locals->named.count; i++)
         if (locals->named.items[i].key)
             *probe_short_name(locals, locals->named.items[i].key) = i;

@@ -17,12 +17,12 @@ typedef struct {
 } Local;
 
 typedef struct {
-    uint64_t key; // For a short name, its bytes and its length. Otherwise 0.
+    uint64_t key; // For a short name, its bytes. Otherwise 0.
     Local local;
 } NamedLocal;
 
 enum {
-    LONGEST_SHORT_NAME = 7
+    LONGEST_SHORT_NAME = 8
 };
 
 typedef struct {
@@ -30,9 +30,10 @@ typedef struct {
     uint32_t expected_count;
     uint32_t highest_near_number; // Numbers may leave gaps, so those beyond this count as names.
     VEC(Local) numbered;
-    VEC(NamedLocal) named; // Item 0 is unused. The three tables hold indices into it.
-    uint32_t *short_names; // By the hash of the key, with linear probing.
-    unsigned short_name_bits;
+    VEC(NamedLocal) named;     // Item 0 is unused. The three tables hold indices into it.
+    uint32_t *short_names;     // By the hash of the key, with open addressing.
+    uint32_t short_name_mask;  // One less than their number.
+    unsigned short_name_shift; // What leaves so many bits of a hash.
     StringMap long_names;
     IntMap distant_numbers;
 } Locals;
@@ -42,23 +43,28 @@ Locals start_locals(Arena *arena, uint32_t body_bytes, uint32_t expected_count);
 
 Local *find_any_local(Locals *locals, const Token *name);
 
-// The bytes of a short name in the high end of a number, and its length in the low end.
+// The bytes of a short name in the high end of a number, the last one highest.
 static inline uint64_t short_name_key(String name) {
     uint64_t bits;
     memcpy(&bits, name.bytes, sizeof bits); // The text of any token has that much room after it.
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
     bits = __builtin_bswap64(bits);
 #endif
-    return bits << (64 - 8 * name.length) | name.length;
+    return bits << (64 - 8 * name.length);
 }
 
+// Names are mostly counted up, so those that differ only in their last byte share a line of the
+// cache.
 static inline uint32_t short_name_slot(const Locals *locals, uint64_t key) {
-    return (uint32_t)(((key ^ key >> 32) * UINT64_C(0x9E3779B97F4A7C15)) >>
-                      (64 - locals->short_name_bits));
+    uint64_t stem = key << 8;
+    uint64_t hash = (stem ^ stem >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+    return (uint32_t)((hash >> locals->short_name_shift) + (key >> 56)) & locals->short_name_mask;
 }
 
+// The key would not tell leading zero bytes from none.
 static inline bool is_short_name(const Token *name) {
-    return name->value == NOT_NUMBERED && name->text.length - 1 < LONGEST_SHORT_NAME;
+    return name->value == NOT_NUMBERED && name->text.length - 1 < LONGEST_SHORT_NAME &&
+           name->text.bytes[0];
 }
 
 // One that is new is LOCAL_UNSEEN. The pointer is good until the next call.
