@@ -11,6 +11,7 @@
 #include "ir/builder.h"
 #include "ir/dominators.h"
 #include "ir/loops.h"
+#include "ir/prefetch.h"
 #include "opt/induction.h"
 
 enum {
@@ -134,6 +135,7 @@ static void find_targets(Sinker *sinker) {
                 note_use(sinker, ir_value(function, *id)->operands[i],
                          block->predecessors.items[i]);
     for (BlockId block = function->blocks.count; block-- > 0;) {
+        ir_prefetch_ahead(function, block, BACKWARDS);
         const IndexList *body = &ir_block(function, block)->body;
         for (uint32_t i = body->count; i-- > 0;) {
             ValueId id = body->items[i];

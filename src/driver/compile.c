@@ -162,6 +162,8 @@ static GlobalId next_needed_function(Needs *needs) {
 
 static IndexList list_callees(const Function *function) {
     IndexList callees = {0};
+    if (!ir_may_have(function, IR_CALL))
+        return callees;
     VEC_FOR_EACH (block, &function->blocks) {
         VEC_FOR_EACH (id, &block->body) {
             const Value *value = ir_value(function, *id);

@@ -1,5 +1,7 @@
 #include "ir/compact.h"
 
+#include "ir/prefetch.h"
+
 // The processor foresees a few steady runs through memory, such as old blocks and new ones in turn.
 static bool is_shuffle(const BlockId *order, uint32_t count) {
     enum {
@@ -95,9 +97,10 @@ void ir_compact_values(Function *function) {
                            .new_ids = NEW_ARRAY(function->scratch, ValueId, function->value_count),
                            .order = NEW_ARRAY(function->scratch, ValueId, function->value_count),
                            .next = {1, MAX(function->simplified_count, 1)}};
-    VEC_FOR_EACH (block, &function->blocks) {
-        number_instructions(&numbering, &block->phis);
-        number_instructions(&numbering, &block->body);
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        ir_prefetch_ahead(function, id, FORWARDS);
+        number_instructions(&numbering, &ir_block(function, id)->phis);
+        number_instructions(&numbering, &ir_block(function, id)->body);
     }
     for (ValueId id = 1; id < function->value_count; id++)
         number(&numbering, id);

@@ -1,5 +1,7 @@
 #include "ir/dead_code.h"
 
+#include "ir/prefetch.h"
+
 enum {
     LIVE = 1 << 0,
     PASSED = 1 << 1, // By the backward sweep, while it still seemed dead.
@@ -54,6 +56,7 @@ void ir_remove_dead_code(Function *function) {
     ValueId *stack = NEW_UNINITIALISED(function->scratch, ValueId, function->value_count);
     IndexList doubtful = {0};
     for (BlockId id = function->blocks.count; id-- > 0;) {
+        ir_prefetch_ahead(function, id, BACKWARDS);
         bool in_body = mark_list(function, &ir_block(function, id)->body, marks, stack);
         if (mark_list(function, &ir_block(function, id)->phis, marks, stack) || in_body)
             vec_push(function->scratch, &doubtful, id);

@@ -3,6 +3,7 @@
 #include "base/bitset.h"
 #include "base/floats.h"
 #include "ir/graph_facts.h"
+#include "ir/prefetch.h"
 
 Function *ir_new_function(const Module *module, const Global *global, const Chip *chip,
                           Arena *arena, Arena *scratch) {
@@ -104,6 +105,8 @@ ValueId ir_clone_value(Function *function, const Value *original) {
 void ir_permute_values(Function *function, const ValueId *order) {
     SmallValue *copies = NEW_UNINITIALISED(function->scratch, SmallValue, function->value_count);
     for (ValueId id = 0; id < function->value_count; id++) {
+        if (id + PREFETCH_DISTANCE < function->value_count)
+            __builtin_prefetch(ir_value(function, order[id + PREFETCH_DISTANCE]));
         const SmallValue *old = (const SmallValue *)ir_value(function, order[id]);
         copies[id] = *old;
         if (old->value.operands == old->operands)
@@ -240,9 +243,10 @@ static void resolve_list(const Function *function, IndexList *list) {
 }
 
 void ir_resolve_all(Function *function) {
-    VEC_FOR_EACH (block, &function->blocks) {
-        resolve_list(function, &block->phis);
-        resolve_list(function, &block->body);
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        ir_prefetch_ahead(function, id, FORWARDS);
+        resolve_list(function, &ir_block(function, id)->phis);
+        resolve_list(function, &ir_block(function, id)->body);
     }
 }
 

@@ -16,6 +16,7 @@
 #include "ir/uniformity.h"
 
 #include "base/worklist.h"
+#include "ir/prefetch.h"
 
 enum {
     BASE_BUDGET = 1 << 17, // In blocks and values visited.
@@ -36,6 +37,7 @@ typedef struct {
     uint32_t *first_use;    // For each value, a place in `uses`, or 0.
     VEC(Use) uses;
     IndexList value_work;
+    IndexList branch_work; // By block.
     IndexList loop_work;
 
     uint32_t *place;   // Of each block in Loops.blocks.
@@ -48,11 +50,14 @@ typedef struct {
 } Analysis;
 
 static inline void mark_value(Analysis *analysis, ValueId id) {
-    if (is_divergent(&analysis->result, id) ||
-        op_is(ir_value(analysis->function, id)->op, PROPERTY_UNIFORM))
+    const Value *value = ir_value(analysis->function, id);
+    if (is_divergent(&analysis->result, id) || op_is(value->op, PROPERTY_UNIFORM))
         return;
     analysis->result.divergent_values[id] = true;
-    analysis->value_work.items[analysis->value_work.count++] = id;
+    if (value->op == IR_COND_BR)
+        analysis->branch_work.items[analysis->branch_work.count++] = value->block;
+    else
+        analysis->value_work.items[analysis->value_work.count++] = id;
 }
 
 static void mark_loop(Analysis *analysis, LoopId loop) {
@@ -154,7 +159,8 @@ static void mark_users_outside(Analysis *analysis, LoopId loop, const IndexList 
     VEC_FOR_EACH (id, values) {
         for (uint32_t use = analysis->first_use[*id]; use; use = analysis->uses.items[use].next) {
             ValueId user = analysis->uses.items[use].user;
-            if (!loop_contains(analysis->loops, loop, ir_value(analysis->function, user)->block))
+            if (!is_divergent(&analysis->result, user) &&
+                !loop_contains(analysis->loops, loop, ir_value(analysis->function, user)->block))
                 mark_value(analysis, user);
         }
     }
@@ -197,25 +203,25 @@ static void give_up_searching(Analysis *analysis) {
         mark_users_outside(analysis, loop, &block->phis);
         mark_users_outside(analysis, loop, &block->body);
     }
-    analysis->loop_work.count = 0;
     analysis->has_given_up = true;
 }
 
 static void spread_from_value(Analysis *analysis, ValueId id) {
-    const Value *value = ir_value(analysis->function, id);
-    if (value->op == IR_COND_BR && !analysis->has_given_up)
-        spread_from_branch(analysis, value->block);
     for (uint32_t use = analysis->first_use[id]; use; use = analysis->uses.items[use].next)
         mark_value(analysis, analysis->uses.items[use].user);
 }
 
 static void spread_by_users(Analysis *analysis) {
     list_uses(analysis);
-    while (analysis->value_work.count || analysis->loop_work.count) {
-        if (analysis->budget < 0 && !analysis->has_given_up)
-            give_up_searching(analysis);
-        else if (analysis->value_work.count)
+    for (;;) {
+        while (analysis->value_work.count)
             spread_from_value(analysis, vec_pop(&analysis->value_work));
+        if (analysis->has_given_up || !(analysis->branch_work.count || analysis->loop_work.count))
+            return;
+        if (analysis->budget < 0)
+            give_up_searching(analysis);
+        else if (analysis->branch_work.count)
+            spread_from_branch(analysis, vec_pop(&analysis->branch_work));
         else
             spread_from_loop(analysis, vec_pop(&analysis->loop_work));
     }
@@ -242,6 +248,7 @@ static inline void mark_by_operands(Analysis *analysis, const IndexList *values)
 static void spread_forwards(Analysis *analysis) {
     const Function *function = analysis->function;
     for (BlockId id = 0; id < function->blocks.count; id++) {
+        ir_prefetch_ahead(function, id, FORWARDS);
         const Block *block = ir_block(function, id);
         mark_by_operands(analysis, &block->phis);
         mark_by_operands(analysis, &block->body);
@@ -250,7 +257,7 @@ static void spread_forwards(Analysis *analysis) {
         if (analysis->budget >= 0)
             spread_from_branch(analysis, id);
         else
-            analysis->value_work.items[analysis->value_work.count++] = vec_last(&block->body);
+            analysis->branch_work.items[analysis->branch_work.count++] = id;
     }
 }
 
@@ -270,6 +277,7 @@ Uniformity find_uniformity(const Function *function, const Loops *loops) {
                          .is_join = NEW_ARRAY(scratch, bool, block_count),
                          .budget = BASE_BUDGET + (int64_t)BUDGET_PER_VALUE * function->value_count};
     vec_reserve(scratch, &analysis.value_work, function->value_count);
+    vec_reserve(scratch, &analysis.branch_work, block_count);
     vec_reserve(scratch, &analysis.seem_uniform, function->value_count);
     for (uint32_t place = 0; place < block_count; place++)
         analysis.place[loops->blocks[place]] = place;

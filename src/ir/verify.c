@@ -1,6 +1,7 @@
 #include "ir/verify.h"
 
 #include "ir/dominators.h"
+#include "ir/prefetch.h"
 #include "ir/print.h"
 #include "ir/type_rules.h"
 
@@ -167,17 +168,22 @@ IrFault find_ir_fault(const Function *function) {
     Verifier verifier = {.function = function,
                          .order = NEW_ARRAY(function->scratch, uint32_t, function->value_count)};
     uint32_t count = 0;
-    for (BlockId id = 0; id < function->blocks.count; id++)
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        ir_prefetch_ahead(function, id, FORWARDS);
         if (!number_instructions(&verifier, id, &count))
             return verifier.fault;
+    }
     if (!check_edges(&verifier))
         return verifier.fault;
     if (function->blocks.count > 1)
         verifier.dominators = find_dominators(function);
-    VEC_FOR_EACH (block, &function->blocks)
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        ir_prefetch_ahead(function, id, FORWARDS);
+        const Block *block = ir_block(function, id);
         if (!check_list(&verifier, &block->phis, 0, false) ||
             !check_list(&verifier, &block->body, block->phis.count, true))
             break;
+    }
     return verifier.fault;
 }
 

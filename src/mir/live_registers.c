@@ -1,6 +1,7 @@
 #include "mir/live_registers.h"
 
 #include "mir/notes.h"
+#include "mir/prefetch.h"
 
 // An aperture has one number, also when it is read as 64 bits.
 static unsigned end_of_register(Operand operand) {
@@ -140,9 +141,11 @@ static RegisterSet *find_live(const MirFunction *function, bool only_scalars) {
     uint32_t count = function->blocks.count;
     RegisterSet *live_in = NEW_ARRAY(function->scratch, RegisterSet, count);
     RegisterSet *overwritten = NEW_ARRAY(function->scratch, RegisterSet, count);
-    for (BlockId block = 0; block < count; block++)
+    for (BlockId block = 0; block < count; block++) {
+        mir_prefetch_ahead(function, block, FORWARDS);
         summarise_block(function->chip, mir_block(function, block), only_scalars, &live_in[block],
                         &overwritten[block]);
+    }
     BlockId *work = NEW_UNINITIALISED(function->scratch, BlockId, count);
     bool *is_settled = NEW_ARRAY(function->scratch, bool, count);
     for (BlockId block = 0; block < count; block++)

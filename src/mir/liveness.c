@@ -3,6 +3,7 @@
 #include "mir/liveness.h"
 
 #include "base/worklist.h"
+#include "mir/prefetch.h"
 
 enum {
     FIRST_EXPOSURE_CAPACITY = 64,
@@ -187,7 +188,15 @@ static Temp first_owner(const Liveness *liveness, uint32_t index) {
     return liveness->temps[liveness->owners.items[(size_t)index * LIVE_WORD_BITS]];
 }
 
-// The lists get their room at the end, side by side in the order of the blocks.
+// Returns where the room that is left starts.
+static LiveWord *share_out_room(LiveList *lists, uint32_t count, LiveWord *room) {
+    for (LiveList *list = lists; list < lists + count; room += list++->capacity)
+        list->items = room;
+    return room;
+}
+
+// The lists get their room at the end. Those of a kind lie side by side in the order of the blocks,
+// since most sweeps read only one kind.
 static void make_room_in_lists(Analysis *analysis) {
     Liveness *result = &analysis->result;
     for (uint32_t i = 1; i < analysis->findings.count; i++) {
@@ -198,13 +207,9 @@ static void make_room_in_lists(Analysis *analysis) {
     }
     LiveWord *room = NEW_UNINITIALISED(analysis->function->scratch, LiveWord,
                                        2 * (size_t)analysis->findings.count);
-    for (BlockId block = 0; block < analysis->function->blocks.count; block++) {
-        for (unsigned graph = 0; graph < GRAPH_COUNT; graph++) {
-            result->live_in[graph][block].items = room;
-            room += result->live_in[graph][block].capacity;
-            result->live_out[graph][block].items = room;
-            room += result->live_out[graph][block].capacity;
-        }
+    for (unsigned graph = 0; graph < GRAPH_COUNT; graph++) {
+        room = share_out_room(result->live_in[graph], analysis->function->blocks.count, room);
+        room = share_out_room(result->live_out[graph], analysis->function->blocks.count, room);
     }
 }
 
@@ -247,8 +252,10 @@ Liveness find_liveness(const MirFunction *function) {
     vec_reserve(arena, &analysis.exposures, FIRST_EXPOSURE_CAPACITY);
     analysis.exposures.count = 1;
     // The entry block reads only its own temporaries, which are those that no other defines.
-    for (BlockId id = ENTRY_BLOCK + 1; id < block_count; id++)
+    for (BlockId id = ENTRY_BLOCK + 1; id < block_count; id++) {
+        mir_prefetch_ahead(function, id, FORWARDS);
         scan_block(&analysis, id);
+    }
     number_bits(&analysis);
     vec_reserve(arena, &analysis.findings, 4 * (size_t)block_count);
     vec_push(arena, &analysis.findings, (Finding){0});

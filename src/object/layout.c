@@ -3,6 +3,7 @@
 #include "object/layout.h"
 
 #include "isa/encoding.h"
+#include "mir/prefetch.h"
 
 enum {
     BUGGY_BRANCH_OFFSET = 0x3F,
@@ -165,6 +166,7 @@ static void encode_runs(Layout *layout, const Branch *earlier_branches) {
     bool has_locations = layout->function->module->debug_info;
     layout->label_words = NEW_ARRAY(layout->function->scratch, uint32_t, layout->label_count);
     VEC_FOR_EACH (run, &layout->runs) {
+        mir_prefetch_ahead(layout->function, run->label, FORWARDS);
         while ((layout->words.count * WORD_BYTES) & low_bits(run->log2_align))
             push_nop(layout);
         layout->label_words[run->label] = layout->words.count;

@@ -3,6 +3,7 @@
 // Equal instructions that meet there become one. Each loop's counters are then tidied (counters.h).
 // Loops are left normalised.
 #include "ir/dominators.h"
+#include "ir/prefetch.h"
 #include "opt/alias.h"
 #include "opt/counters.h"
 #include "opt/fold.h"
@@ -72,6 +73,7 @@ static bool can_hoist(Hoister *hoister, const Value *value) {
 }
 
 static void hoist_from_block(Hoister *hoister, BlockId block, Folder *preheader) {
+    ir_prefetch_ahead(hoister->function, block, FORWARDS);
     IndexList *body = &ir_block(hoister->function, block)->body;
     bool any = false;
     VEC_FOR_EACH (id, body) {

@@ -3,6 +3,7 @@
 // is tidied and the sweep repeated. On legal IR the sweep passes over what the expansions left
 // alone.
 #include "ir/dead_code.h"
+#include "ir/prefetch.h"
 #include "opt/alias.h"
 #include "opt/available_loads.h"
 #include "opt/freeze.h"
@@ -120,6 +121,7 @@ static void simplify_instruction(Sweep *sweep, ValueId id) {
 }
 
 static void simplify_block(Sweep *sweep, BlockId block) {
+    ir_prefetch_ahead(sweep->function, block, FORWARDS);
     VEC_FOR_EACH (predecessor, &ir_block(sweep->function, block)->predecessors)
         if (*predecessor >= block)
             note_loop_header(&sweep->loads);

@@ -3,6 +3,7 @@
 // a row that test one condition become one, so that their accesses can be merged and overlapped.
 #include "ir/builder.h"
 #include "ir/cfg.h"
+#include "ir/prefetch.h"
 #include "opt/alias.h"
 #include "opt/passes.h"
 
@@ -347,15 +348,19 @@ static bool improve_block(Tidier *tidier, BlockId block) {
 static bool run_round(Tidier *tidier) {
     Function *function = tidier->function;
     bool lost_edges = false;
-    for (BlockId block = 0; block < function->blocks.count; block++)
+    for (BlockId block = 0; block < function->blocks.count; block++) {
+        ir_prefetch_ahead(function, block, FORWARDS);
         lost_edges |= fold_constant_branch(function, block);
+    }
     if (lost_edges)
         cfg_sort(function);
 
     bool changed = false;
-    for (BlockId block = 0; block < function->blocks.count; block++)
+    for (BlockId block = 0; block < function->blocks.count; block++) {
+        ir_prefetch_ahead(function, block, FORWARDS);
         while (improve_block(tidier, block))
             changed = true;
+    }
     if (changed)
         cfg_sort(function);
     return changed;

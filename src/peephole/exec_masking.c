@@ -13,6 +13,7 @@
 // Needs: physical registers. Leaves: no instruction marked as a terminator.
 #include "isa/form.h"
 #include "isa/legality.h"
+#include "mir/prefetch.h"
 #include "peephole/accesses.h"
 #include "peephole/passes.h"
 
@@ -355,12 +356,14 @@ void optimise_exec_masking(MirFunction *function) {
     // The idle restores go first, so that liveness does not count what they read.
     IndexList blocks = {0};
     for (; masker.cursor.block < function->blocks.count; masker.cursor.block++) {
+        mir_prefetch_ahead(function, masker.cursor.block, FORWARDS);
         if (prepare_block(&masker)) {
             mir_compact_block(mir_block(function, masker.cursor.block));
             vec_push(function->scratch, &blocks, masker.cursor.block);
         }
     }
     VEC_FOR_EACH (block, &blocks) {
+        mir_prefetch_ahead(function, *block, FORWARDS);
         masker.cursor.block = *block;
         fuse_block(&masker);
     }

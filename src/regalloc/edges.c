@@ -4,6 +4,8 @@
 // ones in a new block.
 #include "regalloc/spill.h"
 
+#include "mir/prefetch.h"
+
 enum {
     // More copies than this are not worth running on both paths to save a branch.
     MAX_HOISTED_MOVES = 4,
@@ -275,8 +277,10 @@ void reconcile_edges(Allocator *allocator, RegisterFile *file) {
         edge.wanted = NEW_ARRAY(allocator->arena, uint16_t, allocator->value_count);
         edge.wants_store = NEW_UNINITIALISED(allocator->arena, bool, allocator->value_count);
     }
-    for (edge.to = 0; edge.to < function->blocks.count; edge.to++)
+    for (edge.to = 0; edge.to < function->blocks.count; edge.to++) {
+        mir_prefetch_ahead(function, edge.to, FORWARDS);
         find_moves_into(&edge);
+    }
     for (BlockId id = 0; id < function->blocks.count; id++)
         if (mir_block(function, id)->successors[file->graph].count == 2)
             hoist_copies(allocator, file, id);

@@ -1,5 +1,6 @@
 // One backward sweep that finds each value's extent, what dies at each operand, and the demand.
 #include "isa/assembly.h"
+#include "mir/prefetch.h"
 #include "regalloc/allocator.h"
 
 enum {
@@ -136,6 +137,11 @@ static inline unsigned use_sources(Sweep *sweep, const Inst *inst, DwordMask *dy
     return traits;
 }
 
+static inline bool transfers_registers(const Inst *inst) {
+    return inst->opcode == OP_COPY ? operand_is_register(inst_sources(inst)[0])
+                                   : opcode_is_transfer(inst->opcode);
+}
+
 // Lists the instruction where it belongs, and returns what it adds to its traits.
 static inline unsigned classify(const Sweep *sweep, const Inst *inst, int consumed) {
     Allocator *allocator = sweep->allocator;
@@ -144,7 +150,7 @@ static inline unsigned classify(const Sweep *sweep, const Inst *inst, int consum
         return is_64_bit_shift(inst->opcode) ? INST_CONSTRAINED : 0;
     }
     if (consumed >= 0 || (inst->opcode == OP_INLINE_ASM && inst->assembly.tie_count) ||
-        inst_is_phi(inst) || opcode_is_transfer(inst->opcode))
+        inst_is_phi(inst) || transfers_registers(inst))
         vec_push(allocator->arena, &allocator->related, inst);
     return INST_CONSTRAINED;
 }
@@ -341,8 +347,10 @@ void find_ranges(Allocator *allocator) {
                    .states = allocator->temps,
                    .values = allocator->values,
                    .live = NEW_ARRAY(allocator->arena, DwordMask, function->temps.count)};
-    for (sweep.block = function->blocks.count; sweep.block-- > 0;)
+    for (sweep.block = function->blocks.count; sweep.block-- > 0;) {
+        mir_prefetch_ahead(function, sweep.block, BACKWARDS);
         sweep_block(&sweep);
+    }
     FOR_EACH_FILE (file, allocator) {
         // Whatever is still live is read on some path that does not define it.
         CHECK(mir_failure(function), sweep.demand.registers[file->kind] == 0);

@@ -10,6 +10,7 @@
 // Needs: physical registers, with the waits in place. Leaves: code in which no instruction may be
 // removed or moved; adding one that is not itself part of a hazard is safe.
 #include "ir/convention.h"
+#include "mir/prefetch.h"
 #include "schedule/counters.h"
 #include "schedule/forward.h"
 #include "schedule/hazard_rules.h"
@@ -344,6 +345,7 @@ static Contents find_roles(Watcher *watcher) {
     Contents contents = {.roles = ROLE_BIT(ROLE_NONE), .has_other_side = !function->is_kernel};
     watcher->roles = NEW_UNINITIALISED(function->scratch, uint64_t *, function->blocks.count);
     for (BlockId id = 0; id < function->blocks.count; id++) {
+        mir_prefetch_ahead(function, id, FORWARDS);
         const InstList *insts = &mir_block(function, id)->insts;
         uint64_t *roles = NEW_UNINITIALISED(function->scratch, uint64_t, insts->count);
         watcher->roles[id] = roles;

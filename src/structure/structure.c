@@ -10,6 +10,7 @@
 
 #include "ir/builder.h"
 #include "ir/cfg.h"
+#include "ir/prefetch.h"
 #include "structure/plan.h"
 #include "structure/presets.h"
 #include "structure/relays.h"
@@ -101,6 +102,7 @@ static void copy_escaping_values(Function *function, const Loops *loops,
                        uniformity,
                        NEW_ARRAY(function->scratch, ValueId, function->value_count)};
     for (BlockId block = function->blocks.count; block-- > 0;) {
+        ir_prefetch_ahead(function, block, BACKWARDS);
         IndexList old = builder_rewrite_block(&escapes.builder, block);
         VEC_FOR_EACH (phi, &ir_block(function, block)->phis)
             place_lane_copy(&escapes, *phi);
