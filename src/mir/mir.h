@@ -221,6 +221,14 @@ static inline MirBlock *mir_block(const MirFunction *function, BlockId id) {
 BlockId mir_new_block(MirFunction *function);
 // Changes the lists of edges only, not phis or branches.
 void mir_add_edge(MirFunction *function, Graph graph, BlockId from, BlockId to);
+// The operand that says where a direct branch goes. NULL for any other instruction.
+static inline Operand *branch_target(const Inst *inst) {
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        if (inst_sources(inst)[i].kind == OPERAND_BLOCK)
+            return &inst_sources(inst)[i];
+    return NULL;
+}
+
 // Renumbers the blocks in edges and branches: order[i] becomes block i. Blocks that are not listed
 // are deleted, and must have no edges left.
 void mir_reorder_blocks(MirFunction *function, const BlockId *order, uint32_t count);

@@ -72,14 +72,6 @@ const Inst *machine_inst(const MirFunction *function, const Inst *inst, Inst *st
 // The word of s_nop 0 or s_code_end.
 uint32_t padding_word(const Chip *chip, Opcode opcode);
 
-// The label that a direct branch goes to. NULL for any other instruction.
-static inline Operand *branch_target(const Inst *inst) {
-    for (uint32_t i = 0; i < inst->source_count; i++)
-        if (inst_sources(inst)[i].kind == OPERAND_BLOCK)
-            return &inst_sources(inst)[i];
-    return NULL;
-}
-
 // How far a branch goes, in either direction, once the runs are encoded.
 static inline uint32_t words_crossed(const Layout *layout, const Branch *branch) {
     uint32_t to = layout->label_words[branch->target];

@@ -5,6 +5,8 @@
 // Leaves: one graph. The logical one has done its work, and is made the same as the linear one.
 #include "peephole/passes.h"
 
+#include "mir/prefetch.h"
+
 enum {
     // What a region may cost, in issue slots, if a wave with no lanes is to run through it.
     UNSKIPPED_BUDGET = 6,
@@ -112,10 +114,12 @@ static bool skips_little(const MirFunction *function, const Ending *endings, Blo
 }
 
 static void drop_short_skips(const MirFunction *function, Ending *endings) {
-    for (BlockId id = function->blocks.count; id-- > 0;)
+    for (BlockId id = function->blocks.count; id-- > 0;) {
+        mir_prefetch_ahead(function, id, BACKWARDS);
         if (endings[id].taken != NO_BLOCK && endings[id].conditional.opcode == OP_S_CBRANCH_EXECZ &&
             skips_little(function, endings, id))
             endings[id].taken = NO_BLOCK;
+    }
 }
 
 static void count_arrivals(const MirFunction *function, Ending *endings) {
@@ -152,7 +156,8 @@ static void connect(MirFunction *function, BlockId from, BlockId to) {
         mir_add_edge(function, graph, from, to);
 }
 
-static void put_ending_back(MirFunction *function, Ending ending, BlockId id, BlockId next) {
+static void put_ending_back(MirFunction *function, Ending ending, BlockId id) {
+    BlockId next = id + 1;
     InstList *insts = &mir_block(function, id)->insts;
     if (ending.taken != NO_BLOCK) {
         // A loop's branch back is the conditional one, since it is the one that runs often.
@@ -173,12 +178,48 @@ static void put_ending_back(MirFunction *function, Ending ending, BlockId id, Bl
     connect(function, id, ending.otherwise);
 }
 
+// Merges the chains of blocks, and moves those that are left down over the rest. Until a block gets
+// its ending back, nothing in it names another.
+static void close_gaps(MirFunction *function, Ending *endings) {
+    BlockId *new_id = NEW_UNINITIALISED(function->scratch, BlockId, function->blocks.count);
+    uint32_t kept = 0;
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        if (endings[id].arrivals == 0)
+            continue;
+        absorb_followers(function, endings, id);
+        *mir_block(function, kept) = *mir_block(function, id);
+        endings[kept] = endings[id];
+        new_id[id] = kept++;
+    }
+    function->blocks.count = kept;
+    for (BlockId id = 0; id < kept; id++) {
+        mir_prefetch_ahead(function, id, FORWARDS);
+        Ending ending = endings[id];
+        ending.taken = ending.taken == NO_BLOCK ? NO_BLOCK : new_id[ending.taken];
+        ending.otherwise = ending.otherwise == NO_BLOCK ? NO_BLOCK : new_id[ending.otherwise];
+        put_ending_back(function, ending, id);
+    }
+}
+
+// A MIR file may have more branches in a block than an Ending can stand for.
+static bool has_odd_ending(const MirFunction *function) {
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        MirBlock rest = *mir_block(function, id);
+        take_ending(&rest, id);
+        VEC_FOR_EACH (inst, &rest.insts)
+            if (branch_target(inst))
+                return true;
+    }
+    return false;
+}
+
 void fold_branches(MirFunction *function) {
     uint32_t count = function->blocks.count;
-    if (count == 1 || function->foreign) // Only our own blocks are sure to end in known ways.
+    if (count == 1 || function->foreign || (function->notes && has_odd_ending(function)))
         return;
     Ending *endings = NEW_UNINITIALISED(function->scratch, Ending, count);
     for (BlockId id = 0; id < count; id++) {
+        mir_prefetch_ahead(function, id, FORWARDS);
         MirBlock *block = mir_block(function, id);
         endings[id] = take_ending(block, id);
         for (Graph graph = 0; graph < GRAPH_COUNT; graph++)
@@ -187,17 +228,5 @@ void fold_branches(MirFunction *function) {
     thread_empty_blocks(function, endings);
     drop_short_skips(function, endings);
     count_arrivals(function, endings);
-
-    BlockId *kept = NEW_UNINITIALISED(function->scratch, BlockId, count);
-    uint32_t kept_count = 0;
-    for (BlockId id = 0; id < count; id++) {
-        if (endings[id].arrivals == 0)
-            continue;
-        absorb_followers(function, endings, id);
-        kept[kept_count++] = id;
-    }
-    for (uint32_t i = 0; i < kept_count; i++)
-        put_ending_back(function, endings[kept[i]], kept[i],
-                        i + 1 < kept_count ? kept[i + 1] : NO_BLOCK);
-    mir_reorder_blocks(function, kept, kept_count);
+    close_gaps(function, endings);
 }
