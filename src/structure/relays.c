@@ -5,6 +5,7 @@
 
 #include "ir/builder.h"
 #include "ir/cfg.h"
+#include "ir/inline_asm.h"
 #include "ir/loops.h"
 #include "structure/restore_ssa.h"
 
@@ -32,12 +33,21 @@ typedef struct {
     LooseOperands loose;
 } Router;
 
+// Whether selection may have to find a constant behind an instruction.
+static bool has_computed_immediate(const Function *function, const Value *statement) {
+    const AsmConstraint *inputs = asm_inputs(statement->inline_asm);
+    for (uint32_t i = 0; i < statement->inline_asm->input_count; i++)
+        if (inputs[i].constants && ir_operand(function, statement, i)->block != NO_BLOCK)
+            return true;
+    return false;
+}
+
 static bool rules_out_relays(const Function *function, const Value *value) {
     switch (value->op) {
     case IR_WHOLE_WAVE:
     case IR_WHOLE_QUAD:
-    case IR_SET_INACTIVE:
-    case IR_INLINE_ASM: return true;
+    case IR_SET_INACTIVE: return true;
+    case IR_INLINE_ASM: return has_computed_immediate(function, value);
     case IR_EXTRACT: {
         const Value *whole = ir_operand(function, value, 0);
         return type_is_aggregate(whole->type) && whole->block != value->block;

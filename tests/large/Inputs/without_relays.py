@@ -67,3 +67,13 @@ write_case(
     '%result = call i32 asm "v_add_nc_u32 $0, $1, $2", "=v,i,v"(i32 %v, i32 %lane)',
     list(range(ACTIVE)),
 )
+# These operands can pass through phis: a scalar, a vector, and the results of another statement.
+write_case(
+    "registers",
+    '%v = call {i32, i32} asm sideeffect "s_mov_b32 $0, $2\\0Av_add_nc_u32 $1, $2, $3",'
+    ' "=s,=v,i,v"(i32 5, i32 %lane)\n'
+    "%scalar = extractvalue {i32, i32} %v, 0\n%vector = extractvalue {i32, i32} %v, 1",
+    '%result = call i32 asm sideeffect "s_add_u32 m0, $1, $3\\0Av_add_nc_u32 $0, m0, $2",'
+    ' "=v,s,v,i,~{m0},~{scc}"(i32 %scalar, i32 %vector, i32 100)',
+    [lane + 110 for lane in range(ACTIVE)],
+)
